@@ -1,0 +1,80 @@
+//! Which clauses a statement may have, and which go together.
+
+use super::{Algorithm, Strategy, choose, report};
+use crate::diagnostic::{Problem, Span};
+use crate::syntax::ast::{Clause, Kind, Statement, Word};
+
+const MAX_THREADS: u32 = 1024;
+
+#[derive(Default)]
+pub struct Clauses {
+    pub workgroup: Option<u32>,
+    pub strategy: Option<Strategy>,
+    pub algorithm: Option<Algorithm>,
+    pub packed: bool,
+    pub in_place: bool,
+}
+
+pub fn check(statement: &Statement, problems: &mut Vec<Problem>) -> Clauses {
+    let mut clauses = Clauses::default();
+    for clause in &statement.clauses {
+        let keyword = clause.value.keyword();
+        if let Some(first) = find(statement, keyword).filter(|first| *first != clause.span) {
+            let problem = Problem::new(format!("`{keyword}` is given twice"), clause.span.clone(), "again here");
+            problems.push(problem.also(first, "first here").help("remove one of them"));
+            continue;
+        }
+        if let Some(help) = why_inapplicable(&clause.value, statement.kind.value) {
+            let message = format!("`{keyword}` doesn't apply to a reduction");
+            let problem = Problem::new(message, clause.span.clone(), "only for `scan`");
+            problems.push(problem.also(statement.kind.span.clone(), "this is a reduction").help(help));
+            continue;
+        }
+        match &clause.value {
+            Clause::Workgroup(size) => clauses.workgroup = report(workgroup_size(size), problems),
+            Clause::Strategy(word) => clauses.strategy = report(choose(word), problems),
+            Clause::Algorithm(word) => clauses.algorithm = report(choose(word), problems),
+            Clause::Packed => clauses.packed = true,
+            Clause::InPlace => clauses.in_place = true,
+        }
+    }
+    if clauses.algorithm == Some(Algorithm::Lookback)
+        && let (Some(algorithm), Some(in_place)) = (find(statement, "algorithm"), find(statement, "in_place"))
+    {
+        problems.push(
+            Problem::new(
+                "`algorithm lookback` conflicts with `in_place`",
+                algorithm,
+                "may read any earlier input again",
+            )
+            .also(in_place, "overwrites the input")
+            .help("use `algorithm multipass`, or remove `in_place`"),
+        );
+    }
+    clauses
+}
+
+fn find(statement: &Statement, keyword: &str) -> Option<Span> {
+    let clause = statement.clauses.iter().find(|clause| clause.value.keyword() == keyword)?;
+    Some(clause.span.clone())
+}
+
+fn why_inapplicable(clause: &Clause, kind: Kind) -> Option<&'static str> {
+    match (clause, kind) {
+        (Clause::Algorithm(_), Kind::Reduce) => Some("remove it; a reduction has one algorithm, which never waits"),
+        (Clause::InPlace, Kind::Reduce) => Some("remove it; a reduction writes one element to a buffer of its own"),
+        _ => None,
+    }
+}
+
+fn workgroup_size(size: &Word) -> Result<u32, Problem> {
+    let digits = size.value.strip_suffix(['u', 'i']).unwrap_or(size.value);
+    let threads = match digits.strip_prefix("0x") {
+        Some(hex) => u32::from_str_radix(hex, 16),
+        None => digits.parse(),
+    };
+    threads.ok().filter(|threads| (1..=MAX_THREADS).contains(threads)).ok_or_else(|| {
+        let label = format!("expected a whole number from 1 to {MAX_THREADS}");
+        Problem::new(format!("a workgroup can't have {} threads", size.value), size.span.clone(), label)
+    })
+}

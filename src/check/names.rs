@@ -1,0 +1,56 @@
+//! Kernel names, which must survive unchanged in every target.
+
+use std::collections::HashMap;
+
+use super::{Choice, Operator, reserved};
+use crate::diagnostic::Problem;
+use crate::syntax::ast::{Statement, Word};
+
+/// Names become parts of file names.
+const MAX_LEN: usize = 128;
+
+pub fn check(statements: &[Statement], problems: &mut Vec<Problem>) {
+    let mut seen: HashMap<String, &Word> = HashMap::new();
+    for statement in statements {
+        let Some(name) = &statement.name else {
+            if statements.len() > 1 {
+                let problem =
+                    Problem::new("this kernel needs a name", statement.kind.span.clone(), "put `NAME =` before this");
+                problems.push(problem.help("only a program's sole kernel may go without one"));
+            }
+            continue;
+        };
+        if let Some(why) = why_unusable(name.value) {
+            problems.push(Problem::new(format!("`{}` can't name a kernel", name.value), name.span.clone(), why));
+            continue;
+        }
+        let first = *seen.entry(name.value.replace('_', "").to_lowercase()).or_insert(name);
+        if first.span != name.span {
+            problems.push(collision(first, name));
+        }
+    }
+}
+
+fn why_unusable(name: &str) -> Option<String> {
+    if !name.is_ascii() {
+        Some("HLSL and GLSL allow only ASCII letters, digits and `_`".into())
+    } else if name.starts_with('_') || name.ends_with('_') || name.contains("__") {
+        Some("shader languages reserve names with `_` at either end or doubled".into())
+    } else if name.len() > MAX_LEN {
+        Some(format!("the limit is {MAX_LEN} characters"))
+    } else if Operator::WORDS.iter().any(|(word, _)| *word == name) {
+        Some("this is a built-in operator".into())
+    } else {
+        reserved::language(name).map(|language| format!("{language} reserves this name"))
+    }
+}
+
+fn collision(first: &Word, second: &Word) -> Problem {
+    let problem = if first.value == second.value {
+        Problem::new(format!("two kernels are named `{}`", first.value), second.span.clone(), "again here")
+    } else {
+        Problem::new(format!("`{}` collides with `{}`", second.value, first.value), second.span.clone(), "rename this")
+            .help("names must differ in more than case and `_`, because they become type and file names")
+    };
+    problem.also(first.span.clone(), "first here")
+}

@@ -1,0 +1,115 @@
+//! `scangen bench`.
+
+use anyhow::{bail, ensure};
+use serde::Serialize;
+
+use super::device::{Device, driver};
+use super::{Program, print, progress_bar, table};
+use crate::check::Choice;
+use crate::plan::Plan;
+use crate::runner::{Gpu, Loaded};
+use crate::verify::{Case, Pattern, Verifier};
+
+/// The lengths without `--len`. A software device gets only the first two.
+const LENGTHS: [u32; 4] = [1 << 16, 1 << 20, 1 << 24, 1 << 26];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    program: Program,
+    /// Time only this kernel
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// A number of elements, such as 1000000 or 2^24; may be repeated
+    #[arg(long = "len", value_name = "N", value_parser = parse_len)]
+    lens: Vec<u32>,
+    /// Write the results as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    device: Device,
+}
+
+fn parse_len(text: &str) -> Result<u32, &'static str> {
+    let len = match text.split_once('^') {
+        Some((base, power)) => base.parse::<u32>().ok().and_then(|base| base.checked_pow(power.parse().ok()?)),
+        None => text.replace('_', "").parse().ok(),
+    };
+    len.filter(|&len| len > 0).ok_or("expected a whole number from 1 to 2^32 - 1, or a power such as 2^24")
+}
+
+#[derive(Serialize)]
+struct Row {
+    kernel: String,
+    statement: String,
+    strategy: &'static str,
+    len: u32,
+    seconds: f64,
+    elements_per_second: f64,
+    bytes_per_second: f64,
+    copy_seconds: f64,
+    share_of_copy: f64,
+}
+
+pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
+    let plans = arguments.program.plans(arguments.kernel.as_deref())?;
+    let gpu = arguments.device.open()?;
+    let mut work = Vec::new();
+    for plan in &plans {
+        let most = gpu.max_len(plan);
+        let defaults = LENGTHS.into_iter().take(if gpu.is_software() { 2 } else { LENGTHS.len() });
+        let defaults = defaults.filter(|&len| len <= most && arguments.lens.is_empty());
+        for len in arguments.lens.iter().copied().chain(defaults) {
+            ensure!(len <= most, "`{}` can take at most {most} elements on {}", plan.kernel.name, gpu.info.name);
+            work.push((plan, len));
+        }
+    }
+    let progress = progress_bar("timing".into(), work.len() as u64);
+    let rows = progress.wrap_iter(work.into_iter()).map(|(plan, len)| measure(&gpu, plan, len));
+    let rows = rows.collect::<anyhow::Result<Vec<_>>>()?;
+    drop(progress);
+    if arguments.json {
+        let report = serde_json::json!({ "device": gpu.info.name, "driver": driver(&gpu.info), "results": rows });
+        return print(format!("{report:#}\n"));
+    }
+    let mut cells = vec![["kernel", "length", "time", "elements/s", "bytes/s", "of a copy"].map(String::from).to_vec()];
+    cells.extend(rows.iter().map(|row| {
+        vec![
+            row.kernel.clone(),
+            row.len.to_string(),
+            format!("{:.1} µs", row.seconds * 1e6),
+            format!("{:.3} G", row.elements_per_second / 1e9),
+            format!("{:.2} GB", row.bytes_per_second / 1e9),
+            format!("{:.2}", row.share_of_copy),
+        ]
+    }));
+    print(table(&cells))
+}
+
+fn measure(gpu: &Gpu, plan: &Plan, len: u32) -> anyhow::Result<Row> {
+    let variant = gpu.variants(plan)?[0];
+    let mut loaded = Loaded::new(gpu, plan, variant, len)?;
+    let verifier = Verifier { plan, variant };
+    let case = Case { len, pattern: Pattern::Random, guarded: false, seed: 1 };
+    if let Some(failure) = verifier.run(&mut loaded, &case)? {
+        bail!("`{}` {failure}", plan.kernel.name);
+    }
+    let buffers = verifier.buffers(&case);
+    let seconds = loaded.time(len, &buffers)?;
+    let copy_seconds = gpu.time_copy(&buffers[0])?;
+
+    // The least that must move: the input once and the output once.
+    let stride = f64::from(plan.kernel.element.stride());
+    let bytes_per_second = (f64::from(len) + f64::from(plan.output_len(len))) * stride / seconds;
+    Ok(Row {
+        kernel: plan.kernel.name.clone(),
+        statement: plan.kernel.to_string(),
+        strategy: variant.strategy.word(),
+        len,
+        seconds,
+        elements_per_second: f64::from(len) / seconds,
+        bytes_per_second,
+        copy_seconds,
+        share_of_copy: bytes_per_second / (2.0 * f64::from(len) * stride / copy_seconds),
+    })
+}

@@ -1,0 +1,92 @@
+//! `scangen compile`.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValue;
+
+use super::{Program, Usage, print};
+use crate::{Options, Output, Target, files};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    program: Program,
+    /// What to write; may be repeated [default: by the extension of -o, or wgsl]
+    #[arg(long = "target", value_name = "TARGET", value_delimiter = ',')]
+    targets: Vec<TargetName>,
+    /// Write only this kernel
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// The file for one output, or the folder for several [default: standard output]
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Pass the length as a push constant instead of in a uniform buffer
+    #[arg(long)]
+    push_constants: bool,
+}
+
+#[derive(Clone, Copy)]
+struct TargetName(Target);
+
+const TARGETS: &[TargetName] = &[
+    TargetName(Target::Wgsl),
+    TargetName(Target::WebGpu),
+    TargetName(Target::Spirv),
+    TargetName(Target::Hlsl),
+    TargetName(Target::Glsl),
+    TargetName(Target::Msl),
+    TargetName(Target::Manifest),
+];
+
+impl clap::ValueEnum for TargetName {
+    fn value_variants<'a>() -> &'a [Self] {
+        TARGETS
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.0.name()))
+    }
+}
+
+pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
+    let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
+    let file = path.filter(|path| !path.is_dir() && !path.to_string_lossy().ends_with(std::path::is_separator));
+    let implied = file.and_then(target_of);
+    let mut targets: Vec<_> = arguments.targets.iter().map(|name| name.0).collect();
+    if targets.is_empty() {
+        if let (None, Some(extension)) = (implied, file.and_then(Path::extension)) {
+            return Err(Usage(format!("no target has the extension `.{}`; add --target", extension.display())).into());
+        }
+        targets.extend(implied);
+    }
+
+    let (text, options) = arguments.program.load(arguments.kernel.as_deref())?;
+    let options = targets.into_iter().fold(options, Options::target).push_constants(arguments.push_constants);
+    let outputs = crate::compile(&text, &options)?;
+    match (&outputs[..], path, file) {
+        ([only], None, _) if only.text().is_none() && std::io::stdout().is_terminal() => {
+            Err(Usage("SPIR-V is binary; write it to a file with -o".into()).into())
+        }
+        ([only], None, _) => print(only.bytes()),
+        ([only], _, Some(file)) => Ok(files::write_all(&[(file.to_owned(), only.bytes())])?),
+        (_, Some(folder), _) if implied.is_none() && !folder.is_file() => {
+            let files: Vec<_> =
+                outputs.iter().map(|output| (folder.join(output.file_name()), output.bytes())).collect();
+            Ok(files::write_all(&files)?)
+        }
+        _ => {
+            let names: Vec<_> = outputs.iter().map(Output::file_name).collect();
+            let advice = "give a folder with -o, or choose one output with --kernel and --target";
+            Err(Usage(format!("there are {} outputs ({}); {advice}", names.len(), names.join(", "))).into())
+        }
+    }
+}
+
+/// The longest extension decides, so `x.webgpu.wgsl` is for browsers.
+fn target_of(file: &Path) -> Option<Target> {
+    let name = file.to_string_lossy().to_lowercase();
+    let known = TARGETS.iter().flat_map(|name| name.0.extensions().iter().map(|extension| (name.0, extension)));
+    let matching = known.filter(|(_, extension)| name.ends_with(&format!(".{extension}")));
+    matching.max_by_key(|(_, extension)| extension.len()).map(|(target, _)| target)
+}

@@ -1,0 +1,59 @@
+//! The `PROGRAM` argument that most commands take.
+
+use std::path::{Path, PathBuf};
+
+use super::Usage;
+use crate::plan::Plan;
+use crate::{Error, Options, files};
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Program {
+    /// A .scan file, or - for standard input
+    program: Option<PathBuf>,
+    /// The program itself, instead of a file
+    #[arg(short = 'e', value_name = "TEXT")]
+    text: Option<String>,
+}
+
+impl Program {
+    /// The file, if the program is in one.
+    pub fn path(&self) -> Option<&Path> {
+        self.program.as_deref().filter(|_| !self.is_standard_input())
+    }
+
+    pub fn is_standard_input(&self) -> bool {
+        self.program.as_deref() == Some(Path::new("-"))
+    }
+
+    /// The program's text, and options that name its file and select `kernel`.
+    pub fn load(&self, kernel: Option<&str>) -> anyhow::Result<(String, Options)> {
+        let options = kernel.into_iter().fold(Options::new(), Options::kernel);
+        match (&self.text, self.path()) {
+            (Some(text), _) => Ok((text.clone(), options)),
+            (None, None) => {
+                Ok((files::read_program(std::io::stdin()).map_err(Error::file("standard input"))?, options))
+            }
+            (None, Some(path)) => {
+                let name = path.to_string_lossy();
+                match std::fs::File::open(path).and_then(files::read_program) {
+                    Ok(text) => Ok((text, options.file_name(name))),
+                    Err(_) if name.split_whitespace().any(|word| ["scan", "reduce", "over"].contains(&word)) => {
+                        Err(Usage(format!("there is no such file; for a statement, use -e {}", shell_quote(&name)))
+                            .into())
+                    }
+                    Err(cause) => Err(Error::file(path)(cause).into()),
+                }
+            }
+        }
+    }
+
+    pub fn plans(&self, kernel: Option<&str>) -> anyhow::Result<Vec<Plan>> {
+        let (text, options) = self.load(kernel)?;
+        Ok(crate::compile::plans(&text, &options)?)
+    }
+}
+
+pub fn shell_quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

@@ -1,0 +1,97 @@
+//! The way through the stages, from a program's text to its outputs.
+
+use crate::diagnostic::{Problem, nearest, one_of, render};
+use crate::emit::{self, Output, Target};
+use crate::lower::Params;
+use crate::plan::Plan;
+use crate::{Error, check, syntax};
+
+/// The largest program, in bytes.
+pub const MAX_PROGRAM_BYTES: usize = 1 << 20;
+
+/// What [`compile`] writes. By default, that is WGSL for every kernel.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    targets: Vec<Target>,
+    kernel: Option<String>,
+    push_constants: bool,
+    file_name: Option<String>,
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a target.
+    #[must_use]
+    pub fn target(mut self, target: Target) -> Self {
+        if !self.targets.contains(&target) {
+            self.targets.push(target);
+        }
+        self
+    }
+
+    /// Writes only the kernel of this name.
+    #[must_use]
+    pub fn kernel(mut self, name: impl Into<String>) -> Self {
+        self.kernel = Some(name.into());
+        self
+    }
+
+    /// Makes shader files take the length as a push constant instead of from a uniform buffer.
+    #[must_use]
+    pub fn push_constants(mut self, enabled: bool) -> Self {
+        self.push_constants = enabled;
+        self
+    }
+
+    /// Where the program came from. Errors show it, and outputs that cover the whole program are
+    /// named after it.
+    #[must_use]
+    pub fn file_name(mut self, path: impl Into<String>) -> Self {
+        self.file_name = Some(path.into());
+        self
+    }
+}
+
+/// Compiles a program. It touches neither files nor a GPU.
+pub fn compile(source: &str, options: &Options) -> Result<Vec<Output>, Error> {
+    let plans = plans(source, options)?;
+    let stem = options.file_name.as_ref().and_then(|path| std::path::Path::new(path).file_stem()?.to_str());
+    let program = emit::Program {
+        name: stem.unwrap_or(if let [only] = &plans[..] { &only.kernel.name } else { "kernels" }),
+        plans: &plans,
+        params: if options.push_constants { Params::PushConstants } else { Params::Uniform },
+    };
+    emit::emit(&program, if options.targets.is_empty() { &[Target::Wgsl] } else { &options.targets })
+}
+
+/// Checks the whole program, and plans the kernels that the options select.
+pub fn plans(source: &str, options: &Options) -> Result<Vec<Plan>, Error> {
+    let file_name = options.file_name.as_deref().unwrap_or("<program>");
+    if source.len() > MAX_PROGRAM_BYTES {
+        return Err(Error::Program(format!("error: {file_name} is larger than a program may be (1 MiB)")));
+    }
+    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    let (statements, mut problems) = syntax::parse(source);
+    let mut kernels = check::check(&statements, &mut problems);
+    if problems.is_empty() && kernels.is_empty() {
+        let problem = Problem::new("the program has no kernels", 0..0, "expected a statement");
+        problems.push(problem.help("try `scan inclusive sum over u32`"));
+    }
+    if !problems.is_empty() {
+        return Err(Error::Program(render(file_name, source, problems)));
+    }
+    if let Some(wanted) = &options.kernel {
+        let names = || kernels.iter().map(|kernel| kernel.name.as_str());
+        if !names().any(|name| name == wanted) {
+            let hint = one_of(nearest(wanted, names()).map_or_else(|| names().collect(), |name| vec![name]));
+            return Err(Error::Options(format!("the program has no kernel `{wanted}`; did you mean {hint}?")));
+        }
+        kernels.retain(|kernel| kernel.name == *wanted);
+    }
+    Ok(kernels.into_iter().map(Plan::new).collect())
+}

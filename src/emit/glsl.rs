@@ -1,0 +1,72 @@
+//! The `glsl` target. GLSL has one entry point, so a macro picks the pass.
+
+use naga::back::glsl::{Options, PipelineOptions, Version, Writer, WriterFlags};
+use naga::compact::{KeepUnused, compact};
+
+use super::header::{self, Dialect};
+use super::{Unit, patches};
+use crate::Error;
+use crate::lower::{Params, Shader};
+use crate::plan::{Binding, Role};
+
+const VERSION: &str = "#version 450 core\n";
+
+pub fn write(unit: &Unit) -> Result<String, Error> {
+    let shader = patches::with_coherent_atomics(&unit.shader)?;
+    let pass_text = |entry_point| {
+        let text = from_naga(unit, &shader, entry_point)?.replacen(VERSION, "", 1);
+        Ok::<_, Error>(patches::declare_push_constants(&text))
+    };
+    let mut text = header(unit) + VERSION;
+    if let [only] = &unit.variant.passes[..] {
+        return Ok(text + &pass_text(&only.entry_point)?);
+    }
+    for (position, pass) in unit.variant.passes.iter().enumerate() {
+        let directive = if position == 0 { "if" } else { "elif" };
+        text += &format!("\n#{directive} defined({})\n", pass_macro(&pass.entry_point));
+        text += &pass_text(&pass.entry_point)?;
+    }
+    Ok(text + "#else\n#error Define the macro of one pass, as the comment at the top lists them.\n#endif\n")
+}
+
+pub fn pass_macro(entry_point: &str) -> String {
+    format!("PASS_{}", entry_point.to_uppercase())
+}
+
+fn header(unit: &Unit) -> String {
+    let mut needs = vec!["Vulkan 1.1"];
+    needs.extend(unit.uses_waves().then_some("Subgroup operations: basic, ballot, shuffle and relative shuffle"));
+    let place = |number, binding: &Binding| match (binding.role, unit.params) {
+        (Role::Params, Params::PushConstants) => "push constants".into(),
+        _ => format!("set 0, binding {number}"),
+    };
+    let entry = |entry_point: &str| match unit.variant.passes.len() {
+        1 => "main".into(),
+        _ => format!("main, compiled with -D{}", pass_macro(entry_point)),
+    };
+    header::write(unit, &Dialect { needs, place: &place, entry: &entry, notes: Vec::new() })
+}
+
+pub fn from_naga(unit: &Unit, shader: &Shader, entry_point: &str) -> Result<String, Error> {
+    let mut module = shader.module.clone();
+    module.entry_points.retain(|candidate| candidate.name == entry_point);
+    compact(&mut module, KeepUnused::No);
+    let Shader { module, info } = Shader::new(module)?;
+
+    let numbers = 0..unit.plan.bindings.len() as u8;
+    let options = Options {
+        version: Version::Desktop(450),
+        writer_flags: WriterFlags::empty(),
+        binding_map: numbers
+            .map(|number| (naga::ResourceBinding { group: 0, binding: number.into() }, number))
+            .collect(),
+        zero_initialize_workgroup_memory: false,
+    };
+    let pipeline =
+        PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: entry_point.into(), multiview: None };
+    let mut text = String::new();
+    Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default())
+        .and_then(|mut writer| writer.write())
+        .map_err(Error::internal)?;
+    Ok(text)
+}

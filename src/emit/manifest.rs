@@ -1,0 +1,155 @@
+//! The `manifest` target. `docs/manifest.md` defines the format, which users' hosts rely on.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Target, Unit, glsl, hlsl};
+use crate::check::Choice;
+use crate::lower::Params;
+use crate::plan::{Binding, Count, MAX_GRID, Role, Size};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Manifest<'a> {
+    format: &'static str,
+    version: u32,
+    max_grid: u32,
+    kernels: Vec<Kernel<'a>>,
+}
+
+#[derive(Serialize)]
+struct Kernel<'a> {
+    name: &'a str,
+    statement: String,
+    files: BTreeMap<&'static str, String>,
+    needs: Needs,
+    max_len: u32,
+    bindings: Vec<Buffer<'a>>,
+    params: ParamBlock<'a>,
+    passes: Vec<Pass<'a>>,
+}
+
+#[derive(Serialize)]
+struct Needs {
+    features: Vec<&'static str>,
+    shader_model: String,
+    workgroup_threads: u32,
+    workgroup_bytes: u32,
+}
+
+#[derive(Serialize)]
+struct Buffer<'a> {
+    role: &'static str,
+    name: &'a str,
+    binding: u32,
+    register: String,
+    writable: bool,
+    size: Size,
+    /// Absent for scratch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    element: Option<Element>,
+}
+
+#[derive(Serialize)]
+struct Element {
+    #[serde(rename = "type")]
+    name: String,
+    stride: u32,
+    components: Vec<Component>,
+}
+
+#[derive(Serialize)]
+struct Component {
+    #[serde(rename = "type")]
+    scalar: &'static str,
+    offset: u32,
+}
+
+#[derive(Serialize)]
+struct ParamBlock<'a> {
+    name: &'a str,
+    push_constants: bool,
+    binding: u32,
+    register: String,
+    size: u32,
+    fields: Vec<Field>,
+}
+
+#[derive(Serialize)]
+struct Field {
+    name: &'static str,
+    #[serde(flatten)]
+    layout: Component,
+}
+
+#[derive(Serialize)]
+struct Pass<'a> {
+    entry_point: &'a str,
+    glsl_macro: String,
+    barrier_before: bool,
+    groups: Count,
+}
+
+pub fn write(units: &[Unit]) -> String {
+    let kernels = units.iter().map(kernel).collect();
+    let manifest = Manifest { format: "scangen-manifest", version: VERSION, max_grid: MAX_GRID, kernels };
+    serde_json::to_string_pretty(&manifest).expect("the manifest has only string keys") + "\n"
+}
+
+fn kernel<'a>(unit: &Unit<'a>) -> Kernel<'a> {
+    let Unit { plan, variant, .. } = *unit;
+    let name = &plan.kernel.name;
+    let (params, buffers) = plan.bindings.split_last().expect("parameters are the last binding");
+    let passes = variant.passes.iter().map(|pass| Pass {
+        entry_point: &pass.entry_point,
+        glsl_macro: glsl::pass_macro(&pass.entry_point),
+        barrier_before: true,
+        groups: pass.groups,
+    });
+    Kernel {
+        name,
+        statement: plan.kernel.to_string(),
+        files: Target::SHADERS.iter().map(|target| (target.name(), target.file_name(name))).collect(),
+        needs: Needs {
+            features: unit.uses_waves().then_some("subgroups").into_iter().collect(),
+            shader_model: hlsl::shader_model(unit).to_str().replace('_', "."),
+            workgroup_threads: variant.shape.threads,
+            workgroup_bytes: unit.shader.workgroup_bytes(),
+        },
+        max_len: plan.max_len(),
+        bindings: (0..).zip(buffers).map(|(number, binding)| buffer(unit, number, binding)).collect(),
+        params: ParamBlock {
+            name: &params.name,
+            push_constants: unit.params == Params::PushConstants,
+            binding: buffers.len() as u32,
+            register: hlsl::register(buffers.len() as u32, params),
+            size: 16,
+            fields: vec![Field { name: "len", layout: Component { scalar: "u32", offset: 0 } }],
+        },
+        passes: passes.collect(),
+    }
+}
+
+fn buffer<'a>(unit: &Unit, number: u32, binding: &'a Binding) -> Buffer<'a> {
+    debug_assert_ne!(binding.role, Role::Params);
+    let element = binding.contents.map(|contents| {
+        let element = contents.element;
+        let component = |index| Component { scalar: element.scalar.word(), offset: index * 4 };
+        Element {
+            name: element.to_string(),
+            stride: element.stride(),
+            components: (0..element.components).map(component).collect(),
+        }
+    });
+    Buffer {
+        role: binding.role.word(),
+        name: &binding.name,
+        binding: number,
+        register: hlsl::register(number, binding),
+        writable: binding.writable,
+        size: binding.contents.map_or(unit.variant.scratch, |contents| contents.size()),
+        element,
+    }
+}

@@ -1,0 +1,103 @@
+//! Plans and their modules to files, with one module here for each target.
+
+mod glsl;
+mod header;
+mod hlsl;
+mod manifest;
+mod msl;
+mod patches;
+mod spirv;
+mod target;
+pub mod wgsl;
+
+pub use target::Target;
+
+use crate::Error;
+use crate::check::Strategy;
+use crate::lower::{Params, Shader, lower};
+use crate::plan::{Plan, Variant};
+
+/// One generated file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    file_name: String,
+    target: Target,
+    bytes: Vec<u8>,
+}
+
+impl Output {
+    /// The name of its kernel or program, with the target's extension.
+    pub fn file_name(&self) -> &str {
+        &self.file_name
+    }
+
+    /// The target that it belongs to.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// Its contents.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Its contents, unless they are SPIR-V.
+    pub fn text(&self) -> Option<&str> {
+        std::str::from_utf8(&self.bytes).ok().filter(|_| self.target != Target::Spirv)
+    }
+
+    fn new(stem: &str, target: Target, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { file_name: target.file_name(stem), target, bytes: bytes.into() }
+    }
+}
+
+pub struct Program<'a> {
+    pub name: &'a str,
+    pub plans: &'a [Plan],
+    pub params: Params,
+}
+
+/// A lowered variant, which is what a shader file holds.
+pub struct Unit<'a> {
+    pub plan: &'a Plan,
+    pub variant: &'a Variant,
+    pub params: Params,
+    pub shader: Shader,
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(plan: &'a Plan, variant: &'a Variant, params: Params) -> Result<Self, Error> {
+        Ok(Self { plan, variant, params, shader: lower(plan, variant, params)? })
+    }
+
+    pub fn uses_waves(&self) -> bool {
+        self.variant.strategy == Strategy::Wave
+    }
+}
+
+pub fn emit(program: &Program, targets: &[Target]) -> Result<Vec<Output>, Error> {
+    if program.params == Params::PushConstants && targets.contains(&Target::WebGpu) {
+        return Err(Error::Options("the `webgpu` target can't use push constants, which browsers lack".into()));
+    }
+    let units = program.plans.iter().map(|plan| Unit::new(plan, &plan.variants[0], program.params));
+    let units = units.collect::<Result<Vec<_>, _>>()?;
+    let mut outputs = Vec::new();
+    for &target in targets {
+        let write: fn(&Unit) -> Result<Vec<u8>, Error> = match target {
+            Target::Wgsl => |unit| wgsl::for_wgpu(unit).map(Vec::from),
+            Target::WebGpu => |unit| wgsl::for_browsers(unit).map(Vec::from),
+            Target::Spirv => spirv::write,
+            Target::Hlsl => |unit| hlsl::write(unit).map(Vec::from),
+            Target::Glsl => |unit| glsl::write(unit).map(Vec::from),
+            Target::Msl => |unit| msl::write(unit).map(Vec::from),
+            Target::Manifest => {
+                outputs.push(Output::new(program.name, target, manifest::write(&units)));
+                continue;
+            }
+        };
+        for unit in &units {
+            outputs.push(Output::new(&unit.plan.kernel.name, target, write(unit)?));
+        }
+    }
+    Ok(outputs)
+}

@@ -1,0 +1,24 @@
+//! The `spirv` target.
+
+use naga::back::spv::{Options, WriterFlags, ZeroInitializeWorkgroupMemoryMode, write_vec};
+
+use super::{Unit, patches};
+use crate::Error;
+
+pub fn write(unit: &Unit) -> Result<Vec<u8>, Error> {
+    let words = patches::strip_private_layouts(&from_naga(unit)?);
+    Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
+}
+
+pub fn from_naga(unit: &Unit) -> Result<Vec<u32>, Error> {
+    let options = Options {
+        // Vulkan 1.1, and the first with wave operations.
+        lang_version: (1, 3),
+        // Only names, which reflection and debuggers show.
+        flags: WriterFlags::DEBUG,
+        zero_initialize_workgroup_memory: ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: false,
+        ..Options::default()
+    };
+    write_vec(&unit.shader.module, &unit.shader.info, &options, None).map_err(Error::internal)
+}

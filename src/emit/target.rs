@@ -1,0 +1,54 @@
+//! The targets, with their names and file extensions.
+
+/// A kind of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// WGSL as wgpu accepts it.
+    Wgsl,
+    /// WGSL as browsers accept it.
+    WebGpu,
+    /// SPIR-V for Vulkan 1.1.
+    Spirv,
+    /// HLSL, with raw buffers.
+    Hlsl,
+    /// GLSL for Vulkan.
+    Glsl,
+    /// Metal Shading Language.
+    Msl,
+    /// JSON that tells any host how to allocate, bind and dispatch.
+    Manifest,
+}
+
+impl Target {
+    pub(crate) const SHADERS: [Self; 6] = [Self::Wgsl, Self::WebGpu, Self::Spirv, Self::Hlsl, Self::Glsl, Self::Msl];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Wgsl => "wgsl",
+            Self::WebGpu => "webgpu",
+            Self::Spirv => "spirv",
+            Self::Hlsl => "hlsl",
+            Self::Glsl => "glsl",
+            Self::Msl => "msl",
+            Self::Manifest => "manifest",
+        }
+    }
+
+    /// Files are written with the first.
+    pub(crate) fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Wgsl => &["wgsl"],
+            Self::WebGpu => &["webgpu.wgsl"],
+            Self::Spirv => &["spv", "spirv"],
+            Self::Hlsl => &["hlsl"],
+            Self::Glsl => &["glsl", "comp"],
+            Self::Msl => &["metal", "msl"],
+            Self::Manifest => &["json"],
+        }
+    }
+
+    pub(crate) fn file_name(self, stem: &str) -> String {
+        format!("{stem}.{}", self.extensions()[0])
+    }
+}

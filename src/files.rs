@@ -1,0 +1,63 @@
+//! Reading programs, and writing outputs so that a failure leaves no damaged file.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+use crate::compile::MAX_PROGRAM_BYTES;
+
+/// UTF-8, or whatever a byte-order mark announces.
+pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Stops once the program is certain to be too large, even at two bytes a character.
+pub fn read_program(reader: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    reader.take(2 * MAX_PROGRAM_BYTES as u64 + 4).read_to_end(&mut bytes)?;
+    Ok(decode(&bytes).into_owned())
+}
+
+/// Replaces the files whose contents differ, once all the new contents are safely on disk.
+pub fn write_all(files: &[(PathBuf, &[u8])]) -> Result<(), Error> {
+    let mut staged = Staged(Vec::new());
+    for (path, contents) in files {
+        staged.add(path, contents).map_err(Error::file(path))?;
+    }
+    for (temporary, path) in &staged.0 {
+        fs::rename(temporary, path).map_err(Error::file(path))?;
+    }
+    Ok(())
+}
+
+/// Temporary files, each with the path that it will replace.
+struct Staged(Vec<(PathBuf, PathBuf)>);
+
+impl Staged {
+    fn add(&mut self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        let existing = fs::metadata(path).ok();
+        let path = match &existing {
+            // A device or a pipe must be written to, not replaced.
+            Some(existing) if !existing.is_file() => return fs::write(path, contents),
+            Some(_) if fs::read(path).is_ok_and(|old| old == contents) => return Ok(()),
+            Some(_) => fs::canonicalize(path)?,
+            None => path.to_owned(),
+        };
+        let folder = path.parent().unwrap_or(Path::new(""));
+        fs::create_dir_all(folder)?;
+        let temporary = folder.join(format!(".scangen-{}-{}", std::process::id(), self.0.len()));
+        self.0.push((temporary.clone(), path));
+        fs::write(&temporary, contents)?;
+        existing.map_or(Ok(()), |existing| fs::set_permissions(&temporary, existing.permissions()))
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        for (temporary, _) in &self.0 {
+            // Those that were renamed are gone already.
+            let _ = fs::remove_file(temporary);
+        }
+    }
+}

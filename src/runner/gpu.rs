@@ -1,0 +1,152 @@
+//! Finding a device, and moving data to and from it.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, bail};
+use pollster::block_on;
+use wgpu::{BufferUsages, DeviceType, Features};
+
+use crate::check::Strategy;
+use crate::plan::{MAX_BUFFER_BYTES, Plan, Variant};
+
+const NO_ADAPTER: &str = "found no GPU adapter
+help: install your GPU's Vulkan, Metal or Direct3D 12 driver, or the software driver lavapipe:
+  Debian, Ubuntu: sudo apt install mesa-vulkan-drivers
+  Fedora:         sudo dnf install mesa-vulkan-drivers
+  conda:          conda install -c conda-forge mesa-lavapipe
+`scangen compile` and `scangen check` need no GPU";
+
+/// Transfers go in pieces of this many words, to bound the memory that staging takes.
+const PIECE_WORDS: usize = 16 << 20;
+
+pub struct Gpu {
+    pub info: wgpu::AdapterInfo,
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    first_error: Arc<OnceLock<String>>,
+}
+
+/// The most capable first. There is at least one.
+pub fn adapters() -> anyhow::Result<Vec<wgpu::Adapter>> {
+    let flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+    let descriptor = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+    let mut adapters = block_on(wgpu::Instance::new(descriptor.with_env()).enumerate_adapters(wgpu::Backends::all()));
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    });
+    if adapters.is_empty() {
+        bail!(NO_ADAPTER);
+    }
+    Ok(adapters)
+}
+
+pub(super) fn features(variant: &Variant) -> Features {
+    match variant.strategy {
+        Strategy::Wave => Features::SUBGROUP,
+        Strategy::Shared => Features::empty(),
+    }
+}
+
+impl Gpu {
+    /// Opens the most capable adapter whose name contains `name`, in any case.
+    pub fn open(name: &str) -> anyhow::Result<Self> {
+        let adapters = adapters()?;
+        let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+        let position = names
+            .iter()
+            .position(|known| known.to_lowercase().contains(&name.to_lowercase()))
+            .with_context(|| format!("no adapter's name contains `{name}`; there are: {}", names.join(", ")))?;
+        let adapter = &adapters[position];
+        let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features() & (Features::SUBGROUP | Features::TIMESTAMP_QUERY),
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }))
+        .with_context(|| format!("can't open {}", names[position]))?;
+
+        // wgpu would panic on errors such as running out of memory.
+        let first_error = Arc::new(OnceLock::new());
+        let slot = Arc::clone(&first_error);
+        device.on_uncaptured_error(Arc::new(move |error| _ = slot.set(error.to_string())));
+        Ok(Self { info: adapter.get_info(), device, queue, first_error })
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == DeviceType::Cpu
+    }
+
+    /// The variants that the device has the features for, in order of preference. There is at least one.
+    pub fn variants<'a>(&self, plan: &'a Plan) -> anyhow::Result<Vec<&'a Variant>> {
+        let usable = |variant: &&Variant| self.device.features().contains(features(variant));
+        let variants: Vec<_> = plan.variants.iter().filter(usable).collect();
+        if variants.is_empty() {
+            bail!(
+                "{} has no wave operations, which `{}` needs; use `strategy shared`",
+                self.info.name,
+                plan.kernel.name
+            );
+        }
+        Ok(variants)
+    }
+
+    pub fn max_buffer_bytes(&self) -> u32 {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MAX_BUFFER_BYTES.into()) as u32
+    }
+
+    pub fn max_len(&self, plan: &Plan) -> u32 {
+        self.max_buffer_bytes() / plan.kernel.element.stride()
+    }
+
+    pub(super) fn check(&self) -> anyhow::Result<()> {
+        self.first_error.get().map_or(Ok(()), |error| bail!("{} failed: {error}", self.info.name))
+    }
+
+    /// Records, submits and waits.
+    pub(super) fn submit(
+        &self,
+        record: impl FnOnce(&mut wgpu::CommandEncoder) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder)?;
+        self.queue.submit([encoder.finish()]);
+        self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        self.check()
+    }
+
+    pub(super) fn buffer(&self, words: usize, usage: BufferUsages) -> anyhow::Result<wgpu::Buffer> {
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size: words as u64 * 4, usage, mapped_at_creation: false };
+        let buffer = self.device.create_buffer(&descriptor);
+        self.check().map(|()| buffer)
+    }
+
+    pub(super) fn upload(&self, words: &[u32]) -> anyhow::Result<wgpu::Buffer> {
+        let buffer =
+            self.buffer(words.len(), BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?;
+        for (offset, piece) in (0..).step_by(PIECE_WORDS * 4).zip(words.chunks(PIECE_WORDS)) {
+            self.queue.write_buffer(&buffer, offset, bytemuck::cast_slice(piece));
+            self.submit(|_| Ok(()))?;
+        }
+        Ok(buffer)
+    }
+
+    pub(super) fn download(&self, buffer: &wgpu::Buffer, words: &mut [u32]) -> anyhow::Result<()> {
+        let staging = self.buffer(words.len().min(PIECE_WORDS), BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
+        for (offset, piece) in (0..).step_by(PIECE_WORDS * 4).zip(words.chunks_mut(PIECE_WORDS)) {
+            let size = piece.len() as u64 * 4;
+            self.submit(|encoder| {
+                encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, size);
+                // A failure shows below, where the range is asked for.
+                encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, ..size, |_| {});
+                Ok(())
+            })?;
+            bytemuck::cast_slice_mut(piece).copy_from_slice(&staging.get_mapped_range(..size)?);
+            staging.unmap();
+        }
+        Ok(())
+    }
+}

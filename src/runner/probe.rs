@@ -1,0 +1,50 @@
+//! Checks the one thing that `strategy wave` assumes of a device.
+
+use anyhow::ensure;
+
+use super::{Gpu, host};
+
+impl Gpu {
+    /// The wave width in a workgroup of this size. Fails unless a wave holds consecutive threads, in order.
+    pub fn wave_width(&self, threads: u32) -> anyhow::Result<u32> {
+        let wgsl = format!("const THREADS = {threads}u;\n{}", include_str!("../../templates/device/probe.wgsl"));
+        let mut words = vec![u32::MAX; threads as usize * 3];
+        let seen = self.upload(&words)?;
+        let record = self.dispatcher(&wgsl, "probe", &[&seen], [1, 1]);
+        self.submit(record)?;
+        self.download(&seen, &mut words)?;
+        let width = words[0];
+        for (thread, seen) in (0..).zip(words.chunks(3)) {
+            ensure!(
+                width != 0 && seen == [width, thread % width, thread - thread % width],
+                "on {}, a wave doesn't hold consecutive threads: thread {thread} is lane {} of {}, in a wave that \
+                 starts with thread {}; use `strategy shared`",
+                self.info.name,
+                seen[1],
+                seen[0],
+                seen[2],
+            );
+        }
+        Ok(width)
+    }
+
+    /// Returns what records one dispatch of a shader of the runner's own.
+    pub(super) fn dispatcher(
+        &self,
+        wgsl: &str,
+        entry_point: &str,
+        buffers: &[&wgpu::Buffer],
+        [x, y]: [u32; 2],
+    ) -> impl Fn(&mut wgpu::CommandEncoder) -> anyhow::Result<()> + use<> {
+        let pipeline = host::pipeline(&self.device, &host::shader(&self.device, wgsl), entry_point, None);
+        let slices: Vec<_> = buffers.iter().map(|&buffer| buffer.into()).collect();
+        let group = host::bind_group(&self.device, &pipeline.get_bind_group_layout(0), &slices);
+        move |encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(x, y, 1);
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,39 @@
+// Workgroup memory, and what both strategies of `workgroup_scan` have in common.
+//
+// A function that uses `exchange` is called by all threads, and has a barrier after its last read.
+// So such functions can follow one another in any order.
+
+var<workgroup> exchange: array<u32, EXCHANGE_WORDS>;
+
+struct Scanned {
+    // Of the threads before this one.
+    prefix: Carry,
+    // Of all threads, and the same in each.
+    total: Carry,
+}
+
+fn write_slot(slot: u32, value: Carry) {
+    var words = to_words(value);
+    for (var unroll_word = 0u; unroll_word < CARRY_WORDS; unroll_word++) {
+        exchange[unroll_word * THREADS + slot] = words[unroll_word];
+    }
+}
+
+fn read_slot(slot: u32) -> Carry {
+    var words: CarryWords;
+    for (var unroll_word = 0u; unroll_word < CARRY_WORDS; unroll_word++) {
+        words[unroll_word] = exchange[unroll_word * THREADS + slot];
+    }
+    return from_words(words);
+}
+
+// The threads form teams of `team_size`, and each team's total is in the slot of its last thread.
+// The prefix is that of the teams before this thread's.
+fn scan_teams(thread: Thread, team_size: u32) -> Scanned {
+    var scanned = Scanned(identity(), identity());
+    for (var first = 0u; first < THREADS; first += team_size) {
+        scanned.prefix = choose(scanned.prefix, scanned.total, first <= thread.index);
+        scanned.total = combine(scanned.total, read_slot(min(first + team_size, THREADS) - 1u));
+    }
+    return scanned;
+}
