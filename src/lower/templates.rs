@@ -1,7 +1,7 @@
 //! Chooses a variant's templates, and declares the types and constants that they are written against.
 
 use super::hooks;
-use crate::check::{Algorithm, Strategy};
+use crate::check::{Algorithm, Operation, Strategy};
 use crate::plan::{MAX_GRID, Plan, Variant};
 
 macro_rules! template {
@@ -16,6 +16,7 @@ const MAX_WAVE: u32 = 128;
 pub fn source(plan: &Plan, variant: &Variant) -> String {
     let mut layers = vec![template!("hooks"), template!("workgroup"), template!("tile")];
     layers.push(if plan.kernel.is_in_place() { template!("buffers_in_place") } else { template!("buffers_separate") });
+    layers.push(if variant.shape.striped { template!("transfer_striped") } else { template!("transfer_direct") });
     match variant.strategy {
         Strategy::Wave => layers.extend([template!("wave"), template!("workgroup_wave")]),
         Strategy::Shared => layers.push(template!("workgroup_shared")),
@@ -37,11 +38,13 @@ fn prelude(plan: &Plan, variant: &Variant) -> String {
     let shape = variant.shape;
     let numbers = [
         ("THREADS", shape.threads),
+        ("HOLDERS", shape.holders),
         ("RUN", shape.run),
         ("ROUNDS", shape.rounds),
         ("ELEMENT_WORDS", shape.element_words),
         ("CARRY_WORDS", shape.carry_words),
-        ("EXCHANGE_WORDS", shape.exchange_words()),
+        ("SLOTS", shape.slots()),
+        ("SLOT_SPACING", shape.slot_spacing),
         ("WAVE_STEPS", shape.threads.min(MAX_WAVE).next_power_of_two().ilog2()),
         ("TEAM_SIZE", shape.team_size()),
         ("STATE_WORDS", shape.state_words()),
@@ -53,6 +56,7 @@ fn prelude(plan: &Plan, variant: &Variant) -> String {
     ];
     let mut text = format!("alias Carry = {};\n", hooks::carry(&plan.kernel));
     text += &format!("const EXCLUSIVE = {};\n", plan.kernel.is_exclusive());
+    text += &format!("const REDUCE = {};\n", plan.kernel.operation == Operation::Reduce);
     text.extend(numbers.map(|(name, value)| format!("const {name} = {value}u;\n")));
     text
 }

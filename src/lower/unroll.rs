@@ -259,3 +259,39 @@ fn operands(expression: &mut Expression) -> Result<Vec<&mut Value>, String> {
         other => return Err(format!("unexpected expression {other:?}")),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn unrolled(body: &str) -> Result<String, Error> {
+        let source = format!("const N = 3u; fn f(n: u32) -> u32 {{ var sum = 0u; {body} return sum; }}");
+        let mut module = naga::front::wgsl::parse_str(&source).unwrap();
+        unroll(&mut module)?;
+        let shader = crate::lower::Shader::new(module)?;
+        Ok(naga::back::wgsl::write_string(&shader.module, &shader.info, naga::back::wgsl::WriterFlags::empty())
+            .unwrap())
+    }
+
+    #[test]
+    fn repeats_nested_marked_loops_and_keeps_others() {
+        let inner = "for (var unroll_j = 0u; unroll_j < 2u; unroll_j++) { sum ^= unroll_i + unroll_j; }";
+        let text =
+            unrolled(&format!("while sum < n {{ for (var unroll_i = 0u; unroll_i < N; unroll_i++) {{ {inner} }} }}"));
+        let text = text.unwrap();
+        assert_eq!((text.matches(" ^ ").count(), text.matches("loop {").count()), (6, 1));
+    }
+
+    #[test]
+    fn a_marked_loop_of_another_form_is_an_error() {
+        for body in [
+            "for (var unroll_i = 0u; unroll_i < n; unroll_i++) { sum++; }",
+            "for (var unroll_i = 1u; unroll_i < N; unroll_i++) { sum++; }",
+            "for (var unroll_i = 0u; unroll_i < N; unroll_i += 2u) { sum++; }",
+            "for (var unroll_i = 0u; unroll_i < N; unroll_i++) { if sum > n { break; } }",
+            "while sum < n { for (var unroll_i = 1u; unroll_i < N; unroll_i++) { sum++; } }",
+        ] {
+            assert!(matches!(unrolled(body), Err(Error::Internal(_))), "{body}");
+        }
+    }
+}

@@ -111,19 +111,35 @@ impl Count {
 
 impl Plan {
     pub fn new(kernel: Kernel) -> Self {
+        Self::with_shapes(kernel, Shape::new)
+    }
+
+    fn with_shapes(kernel: Kernel, shape: impl Fn(&Kernel, Strategy) -> Shape) -> Self {
         let algorithm = match kernel.operation {
             Operation::Scan { algorithm: Some(algorithm), .. } => algorithm,
             Operation::Scan { in_place: false, .. } => Algorithm::Lookback,
             Operation::Scan { in_place: true, .. } | Operation::Reduce => Algorithm::Multipass,
         };
         let strategies = kernel.strategy.map_or(vec![Strategy::Wave, Strategy::Shared], |strategy| vec![strategy]);
-        let variants = strategies.into_iter().map(|strategy| variant(&kernel, algorithm, strategy)).collect();
+        let variants = strategies
+            .into_iter()
+            .map(|strategy| variant(&kernel, algorithm, strategy, shape(&kernel, strategy)))
+            .collect();
         Self { bindings: bindings(&kernel), kernel, algorithm, variants }
     }
 
     #[cfg(test)]
     pub fn of(statement: &str) -> Self {
         crate::compile::plans(statement, &crate::Options::new()).unwrap().remove(0)
+    }
+
+    #[cfg(all(test, feature = "cli"))]
+    pub fn tuned(statement: &str, tune: impl Fn(&mut Shape)) -> Self {
+        Self::with_shapes(Self::of(statement).kernel, |kernel, strategy| {
+            let mut shape = Shape::new(kernel, strategy);
+            tune(&mut shape);
+            shape
+        })
     }
 
     pub fn callers_buffers(&self) -> impl Iterator<Item = (&Binding, Contents)> {
@@ -158,8 +174,7 @@ fn bindings(kernel: &Kernel) -> Vec<Binding> {
         .collect()
 }
 
-fn variant(kernel: &Kernel, algorithm: Algorithm, strategy: Strategy) -> Variant {
-    let shape = Shape::new(kernel);
+fn variant(kernel: &Kernel, algorithm: Algorithm, strategy: Strategy, shape: Shape) -> Variant {
     let tiles = Count::one_per(shape.tile_len());
     let parts = Count { max: shape.max_parts, ..tiles };
     let pass = |step, groups| Pass { step, entry_point: format!("{}_{step}", kernel.name), groups };

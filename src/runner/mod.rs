@@ -69,14 +69,14 @@ impl<'a> Loaded<'a> {
     /// The median time of one run, in seconds.
     pub fn time(&self, len: u32, contents: &[Vec<u32>]) -> anyhow::Result<f64> {
         let (_, bound) = self.bind(contents)?;
-        self.gpu.time(|encoder| Ok(bound.encode(encoder, len)?))
+        self.gpu.time(|encoder, timestamps| Ok(bound.encode(encoder, len, timestamps)?))
     }
 }
 
 impl Executor for Loaded<'_> {
     fn execute(&mut self, len: u32, contents: &mut [Vec<u32>]) -> anyhow::Result<()> {
         let (buffers, bound) = self.bind(contents)?;
-        self.gpu.submit(|encoder| Ok(bound.encode(encoder, len)?))?;
+        self.gpu.submit(|encoder| Ok(bound.encode(encoder, len, None)?))?;
         for ((buffer, words), _) in buffers.iter().zip(contents).zip(&self.writable).filter(|(_, writable)| **writable)
         {
             self.gpu.download(buffer, words)?;

@@ -2,6 +2,7 @@
 
 use anyhow::ensure;
 
+use super::timing::Timestamps;
 use super::{Gpu, host};
 
 impl Gpu {
@@ -11,7 +12,7 @@ impl Gpu {
         let mut words = vec![u32::MAX; threads as usize * 3];
         let seen = self.upload(&words)?;
         let record = self.dispatcher(&wgsl, "probe", &[&seen], [1, 1]);
-        self.submit(record)?;
+        self.submit(|encoder| record(encoder, None))?;
         self.download(&seen, &mut words)?;
         let width = words[0];
         for (thread, seen) in (0..).zip(words.chunks(3)) {
@@ -35,12 +36,12 @@ impl Gpu {
         entry_point: &str,
         buffers: &[&wgpu::Buffer],
         [x, y]: [u32; 2],
-    ) -> impl Fn(&mut wgpu::CommandEncoder) -> anyhow::Result<()> + use<> {
+    ) -> impl Fn(&mut wgpu::CommandEncoder, Timestamps) -> anyhow::Result<()> + use<> {
         let pipeline = host::pipeline(&self.device, &host::shader(&self.device, wgsl), entry_point, None);
         let slices: Vec<_> = buffers.iter().map(|&buffer| buffer.into()).collect();
         let group = host::bind_group(&self.device, &pipeline.get_bind_group_layout(0), &slices);
-        move |encoder| {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
+        move |encoder, timestamp_writes| {
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
             pass.set_pipeline(&pipeline);
             pass.set_bind_group(0, &group, &[]);
             pass.dispatch_workgroups(x, y, 1);

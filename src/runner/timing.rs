@@ -15,9 +15,14 @@ const WARM_UP: Duration = Duration::from_millis(400);
 
 const COPY_THREADS: u32 = 256;
 
+pub type Timestamps<'a> = Option<wgpu::ComputePassTimestampWrites<'a>>;
+
 impl Gpu {
-    /// The median time of the recorded work, in seconds.
-    pub(super) fn time(&self, record: impl Fn(&mut wgpu::CommandEncoder) -> anyhow::Result<()>) -> anyhow::Result<f64> {
+    /// The median time of the recorded work, which is one compute pass, in seconds.
+    pub(super) fn time(
+        &self,
+        record: impl Fn(&mut wgpu::CommandEncoder, Timestamps) -> anyhow::Result<()>,
+    ) -> anyhow::Result<f64> {
         ensure!(
             self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
             "{} has no timestamps",
@@ -25,13 +30,10 @@ impl Gpu {
         );
         let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: SAMPLES * 2 };
         let query_set = &self.device.create_query_set(&descriptor);
-        let stamp = |encoder: &mut wgpu::CommandEncoder, index| {
-            let writes = wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: None,
-                end_of_pass_write_index: Some(index),
-            };
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+        let around = |sample| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(sample * 2),
+            end_of_pass_write_index: Some(sample * 2 + 1),
         };
         let mut ticks = [0u64; SAMPLES as usize * 2];
         let resolved = self.buffer(ticks.len() * 2, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
@@ -39,14 +41,12 @@ impl Gpu {
         // Batches grow, so that short work keeps the GPU busy and long work doesn't overrun.
         let (start, mut batch) = (Instant::now(), 1);
         while start.elapsed() < WARM_UP {
-            self.submit(|encoder| (0..batch).try_for_each(|_| record(encoder)))?;
+            self.submit(|encoder| (0..batch).try_for_each(|_| record(encoder, None)))?;
             batch = (batch * 2).min(128);
         }
         self.submit(|encoder| {
             for sample in 0..SAMPLES {
-                stamp(encoder, sample * 2);
-                record(encoder)?;
-                stamp(encoder, sample * 2 + 1);
+                record(encoder, Some(around(sample)))?;
             }
             encoder.resolve_query_set(query_set, 0..SAMPLES * 2, &resolved, 0);
             Ok(())

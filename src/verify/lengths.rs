@@ -3,9 +3,9 @@
 use crate::plan::{MAX_GRID, Shape};
 
 pub fn choose(shape: Shape, longest: u32, random: &mut fastrand::Rng) -> Vec<u32> {
-    let (round, tile) = (shape.threads * shape.run, shape.tile_len());
+    let (round, tile) = (shape.round_len(), shape.tile_len());
     let waves = [4, 8, 16, 32, 64, 128];
-    let edges = waves.into_iter().chain([1, shape.run, 32 * shape.run, shape.threads, round, tile, 2 * tile]);
+    let edges = waves.into_iter().chain([1, shape.run, 32 * shape.run, shape.holders, round, tile, 2 * tile]);
     let mut lengths: Vec<u32> = edges.flat_map(|edge| [edge - 1, edge, edge + 1]).collect();
 
     // Past one and two windows of the look-back, the parts of a multi-pass kernel, and one row of a dispatch.

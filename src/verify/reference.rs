@@ -37,7 +37,7 @@ pub fn compare(kernel: &Kernel, shape: Shape, case: &Case, input: &[u32], result
 /// is those along a thread's run, across a workgroup, and then one for each round of threads.
 fn roundings(operator: Operator, shape: Shape, count: usize) -> usize {
     match operator {
-        Operator::Sum => count.min(128 + shape.threads as usize + count / (shape.threads * shape.run) as usize),
+        Operator::Sum => count.min(128 + shape.threads as usize + count / shape.round_len() as usize),
         _ => count,
     }
 }

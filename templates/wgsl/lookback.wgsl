@@ -14,7 +14,7 @@ var<workgroup> looked_back: Progress;
 // This is rare and runs while our own tile fills the registers, so it is small rather than fast.
 fn recount(thread: Thread, tile: u32) -> Carry {
     var total = identity();
-    for (var item = 0u; item < RUN * ROUNDS; item++) {
+    for (var item = 0u; item < RUN * ROUNDS && thread.index < HOLDERS; item++) {
         let start = (tile * TILE_LEN + thread.index * (RUN * ROUNDS) + item) * ELEMENT_WORDS;
         var words: ElementWords;
         for (var unroll_word = 0u; unroll_word < ELEMENT_WORDS; unroll_word++) {
@@ -70,6 +70,7 @@ fn lookback(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
     if thread.index == 0u {
         publish(claim, PREFIX, combine(prefix, scanned.total));
     }
-    store_tile(thread, claim.tile, prefix, scanned);
+    // With the tile read afresh, the driver can't keep every load's address in a register until now.
+    store_tile(thread, claimed.tile, prefix, scanned);
     clear_other_bank(thread, claim);
 }

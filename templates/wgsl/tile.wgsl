@@ -1,8 +1,8 @@
 // A tile is the part of the buffer that a workgroup holds in registers at one time.
 //
-// It is made of ROUNDS rounds. In a round, each thread combines a run of RUN consecutive elements.
-// Memory is fastest when neighbouring threads touch neighbouring words, so a round is loaded and
-// stored in stripes, and changes between stripes and runs in workgroup memory.
+// It is made of ROUNDS rounds. In a round, each of the first HOLDERS threads combines a run of RUN
+// consecutive elements. A transfer template moves rounds to and from the buffer, given the index of
+// the round's first element.
 
 struct Params {
     len: u32,
@@ -10,13 +10,11 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 
-const ROUND_LEN = THREADS * RUN;
+const ROUND_LEN = HOLDERS * RUN;
 const TILE_LEN = ROUND_LEN * ROUNDS;
 const RUN_WORDS = RUN * ELEMENT_WORDS;
-// Odd, so that the runs start in different banks of workgroup memory.
-const RUN_STRIDE = RUN_WORDS | 1u;
 
-alias Stripes = array<u32, RUN_WORDS>;
+alias RunWords = array<u32, RUN_WORDS>;
 alias Run = array<Carry, RUN>;
 
 struct ScannedTile {
@@ -31,66 +29,45 @@ fn tile_count() -> u32 {
     return (params.len + TILE_LEN - 1u) / TILE_LEN;
 }
 
-// Where a round's word lies in `exchange`.
-fn staged(word: u32) -> u32 {
-    if RUN_STRIDE == RUN_WORDS {
-        return word;
-    } else {
-        return word + word / RUN_WORDS;
-    }
+// From `start` to the end of the buffer. Threads that hold no run have none.
+fn words_left(thread: Thread, start: u32) -> u32 {
+    let end = params.len * ELEMENT_WORDS;
+    return select(0u, end - min(start, end), thread.index < HOLDERS);
 }
 
-// Here and below, `first` is the index of the round's first element.
-fn load_stripes(thread: Thread, first: u32) -> Stripes {
-    var stripes = Stripes();
-    for (var unroll_stripe = 0u; unroll_stripe < RUN_WORDS; unroll_stripe++) {
-        let index = first * ELEMENT_WORDS + thread.index + unroll_stripe * THREADS;
-        if index < params.len * ELEMENT_WORDS {
-            stripes[unroll_stripe] = load_word(index);
-        }
-    }
-    return stripes;
-}
-
-// Elements past the end become the identity.
-fn stripes_to_run(thread: Thread, first: u32, loaded: Stripes) -> Run {
-    var stripes = loaded;
-    for (var unroll_stripe = 0u; unroll_stripe < RUN_WORDS; unroll_stripe++) {
-        exchange[staged(thread.index + unroll_stripe * THREADS)] = stripes[unroll_stripe];
-    }
-    workgroupBarrier();
+fn decode_run(encoded: RunWords) -> Run {
+    var all_words = encoded;
     var run: Run;
     for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
-        let start = thread.index * RUN_STRIDE + unroll_item * ELEMENT_WORDS;
         var words: ElementWords;
         for (var unroll_word = 0u; unroll_word < ELEMENT_WORDS; unroll_word++) {
-            words[unroll_word] = exchange[start + unroll_word];
+            words[unroll_word] = all_words[unroll_item * ELEMENT_WORDS + unroll_word];
         }
-        let index = first + thread.index * RUN + unroll_item;
-        run[unroll_item] = choose(identity(), decode(words), index < params.len);
+        run[unroll_item] = decode(words);
     }
-    workgroupBarrier();
     return run;
 }
 
-fn store_run(thread: Thread, first: u32, prefix: Carry, scanned: Run) {
+// Only a reduction needs this. In a scan, what lies past the end affects no result that is stored.
+fn pad_run(thread: Thread, first: u32, run: ptr<function, Run>) {
+    if first + ROUND_LEN > params.len {
+        for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
+            let index = first + thread.index * RUN + unroll_item;
+            (*run)[unroll_item] = choose(identity(), (*run)[unroll_item], index < params.len);
+        }
+    }
+}
+
+fn encode_run(prefix: Carry, scanned: Run) -> RunWords {
     var run = scanned;
+    var all_words: RunWords;
     for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
-        let start = thread.index * RUN_STRIDE + unroll_item * ELEMENT_WORDS;
         var words = encode(combine(prefix, run[unroll_item]));
         for (var unroll_word = 0u; unroll_word < ELEMENT_WORDS; unroll_word++) {
-            exchange[start + unroll_word] = words[unroll_word];
+            all_words[unroll_item * ELEMENT_WORDS + unroll_word] = words[unroll_word];
         }
     }
-    workgroupBarrier();
-    for (var unroll_stripe = 0u; unroll_stripe < RUN_WORDS; unroll_stripe++) {
-        let word = exchange[staged(thread.index + unroll_stripe * THREADS)];
-        let index = first * ELEMENT_WORDS + thread.index + unroll_stripe * THREADS;
-        if index < params.len * ELEMENT_WORDS {
-            store_word(index, word);
-        }
-    }
-    workgroupBarrier();
+    return all_words;
 }
 
 // Scans the run where it lies, and returns its total.
@@ -110,16 +87,18 @@ fn scan_run(run: ptr<function, Run>) -> Carry {
 
 fn scan_tile(thread: Thread, tile: u32) -> ScannedTile {
     // All loads start before the first barrier, so that they overlap.
-    var loaded: array<Stripes, ROUNDS>;
+    var loaded: array<RunWords, ROUNDS>;
     for (var unroll_round = 0u; unroll_round < ROUNDS; unroll_round++) {
-        loaded[unroll_round] = load_stripes(thread, tile * TILE_LEN + unroll_round * ROUND_LEN);
+        loaded[unroll_round] = load_round(thread, tile * TILE_LEN + unroll_round * ROUND_LEN);
     }
     var scanned: ScannedTile;
     scanned.total = identity();
     for (var unroll_round = 0u; unroll_round < ROUNDS; unroll_round++) {
-        let first = tile * TILE_LEN + unroll_round * ROUND_LEN;
-        var run = stripes_to_run(thread, first, loaded[unroll_round]);
-        let runs = workgroup_scan(thread, scan_run(&run));
+        var run = decode_run(own_run(thread, loaded[unroll_round]));
+        if REDUCE {
+            pad_run(thread, tile * TILE_LEN + unroll_round * ROUND_LEN, &run);
+        }
+        let runs = workgroup_scan(thread, choose(identity(), scan_run(&run), thread.index < HOLDERS));
         scanned.runs[unroll_round] = run;
         scanned.prefixes[unroll_round] = combine(scanned.total, runs.prefix);
         scanned.total = combine(scanned.total, runs.total);
@@ -131,8 +110,7 @@ fn scan_tile(thread: Thread, tile: u32) -> ScannedTile {
 fn store_tile(thread: Thread, tile: u32, prefix: Carry, contents: ScannedTile) {
     var scanned = contents;
     for (var unroll_round = 0u; unroll_round < ROUNDS; unroll_round++) {
-        let first = tile * TILE_LEN + unroll_round * ROUND_LEN;
-        let before_run = combine(prefix, scanned.prefixes[unroll_round]);
-        store_run(thread, first, before_run, scanned.runs[unroll_round]);
+        let results = encode_run(combine(prefix, scanned.prefixes[unroll_round]), scanned.runs[unroll_round]);
+        store_round(thread, tile * TILE_LEN + unroll_round * ROUND_LEN, results);
     }
 }

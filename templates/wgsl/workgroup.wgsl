@@ -3,7 +3,10 @@
 // A function that uses `exchange` is called by all threads, and has a barrier after its last read.
 // So such functions can follow one another in any order.
 
-var<workgroup> exchange: array<u32, EXCHANGE_WORDS>;
+var<workgroup> exchange: array<array<u32, SLOTS>, CARRY_WORDS>;
+
+// Teams' totals are read this many at a time, so that the reads overlap.
+const TEAM_BATCH = 8u;
 
 struct Scanned {
     // Of the threads before this one.
@@ -15,14 +18,14 @@ struct Scanned {
 fn write_slot(slot: u32, value: Carry) {
     var words = to_words(value);
     for (var unroll_word = 0u; unroll_word < CARRY_WORDS; unroll_word++) {
-        exchange[unroll_word * THREADS + slot] = words[unroll_word];
+        exchange[unroll_word][slot] = words[unroll_word];
     }
 }
 
 fn read_slot(slot: u32) -> Carry {
     var words: CarryWords;
     for (var unroll_word = 0u; unroll_word < CARRY_WORDS; unroll_word++) {
-        words[unroll_word] = exchange[unroll_word * THREADS + slot];
+        words[unroll_word] = exchange[unroll_word][slot];
     }
     return from_words(words);
 }
@@ -31,9 +34,15 @@ fn read_slot(slot: u32) -> Carry {
 // The prefix is that of the teams before this thread's.
 fn scan_teams(thread: Thread, team_size: u32) -> Scanned {
     var scanned = Scanned(identity(), identity());
-    for (var first = 0u; first < THREADS; first += team_size) {
-        scanned.prefix = choose(scanned.prefix, scanned.total, first <= thread.index);
-        scanned.total = combine(scanned.total, read_slot(min(first + team_size, THREADS) - 1u));
+    for (var batch = 0u; batch < THREADS; batch += TEAM_BATCH * team_size) {
+        for (var unroll_team = 0u; unroll_team < TEAM_BATCH; unroll_team++) {
+            let first = batch + unroll_team * team_size;
+            if first < THREADS {
+                let last = min(first + team_size, THREADS) - 1u;
+                scanned.prefix = choose(scanned.prefix, scanned.total, first <= thread.index);
+                scanned.total = combine(scanned.total, read_slot(last / SLOT_SPACING));
+            }
+        }
     }
     return scanned;
 }

@@ -1,0 +1,143 @@
+// Times CUB by the method of `scangen bench`: random data, a checked result, 0.4 s of warm-up with
+// the same work, and the median of 21 runs on the GPU's clock.
+//
+// Usage: cub WORK LENGTH [WORK LENGTH]...   It prints CUB's version, and then seconds for each pair.
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <cub/cub.cuh>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <string>
+#include <vector>
+
+static void require(bool condition, const char* failure) {
+    if (!condition) {
+        std::fprintf(stderr, "error: %s\n", failure);
+        std::exit(1);
+    }
+}
+
+static void check(cudaError_t status) { require(status == cudaSuccess, cudaGetErrorString(status)); }
+
+static uint32_t random_word() {
+    static uint64_t state = 1;
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    return state >> 32;
+}
+
+// Steps between random levels, so that every run of them has an exact sum.
+static float random_step() {
+    static int level = 0;
+    int previous = level;
+    level = random_word() >> 10;
+    return float(level - previous);
+}
+
+static float3 random_point() {
+    return {float(int(random_word())), float(int(random_word())), float(int(random_word()))};
+}
+
+struct Max3 {
+    __host__ __device__ float3 operator()(float3 a, float3 b) const {
+        return {fmaxf(a.x, b.x), fmaxf(a.y, b.y), fmaxf(a.z, b.z)};
+    }
+};
+
+static double median_seconds(const std::function<void()>& run) {
+    auto start = std::chrono::steady_clock::now();
+    while (std::chrono::steady_clock::now() - start < std::chrono::milliseconds(400)) {
+        for (int i = 0; i < 32; i++) run();
+        check(cudaDeviceSynchronize());
+    }
+    constexpr int SAMPLES = 21;
+    cudaEvent_t events[SAMPLES][2];
+    for (auto& pair : events) {
+        for (auto& event : pair) check(cudaEventCreate(&event));
+    }
+    for (auto& pair : events) {
+        check(cudaEventRecord(pair[0]));
+        run();
+        check(cudaEventRecord(pair[1]));
+    }
+    check(cudaDeviceSynchronize());
+    float milliseconds[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++) check(cudaEventElapsedTime(&milliseconds[i], events[i][0], events[i][1]));
+    std::sort(milliseconds, milliseconds + SAMPLES);
+    return milliseconds[SAMPLES / 2] * 1e-3;
+}
+
+template <class T, class Launch>
+static double measure(const std::vector<T>& input, const std::vector<T>& expected, Launch launch) {
+    T *in, *out;
+    void* scratch;
+    size_t scratch_size = 0;
+    check(cudaMalloc(&in, input.size() * sizeof(T)));
+    check(cudaMalloc(&out, expected.size() * sizeof(T)));
+    check(cudaMemcpy(in, input.data(), input.size() * sizeof(T), cudaMemcpyHostToDevice));
+    check(launch(nullptr, scratch_size, in, out, int(input.size())));
+    check(cudaMalloc(&scratch, scratch_size));
+    double seconds = median_seconds([&] { check(launch(scratch, scratch_size, in, out, int(input.size()))); });
+
+    std::vector<T> found(expected.size());
+    check(cudaMemcpy(found.data(), out, found.size() * sizeof(T), cudaMemcpyDeviceToHost));
+    require(std::memcmp(found.data(), expected.data(), found.size() * sizeof(T)) == 0, "CUB's result is wrong");
+    for (void* buffer : {(void*)in, (void*)out, scratch}) check(cudaFree(buffer));
+    return seconds;
+}
+
+template <class T>
+static std::vector<T> generate(int len, T (*random)()) {
+    std::vector<T> values(len);
+    std::generate(values.begin(), values.end(), random);
+    return values;
+}
+
+template <class T, class Op>
+static std::vector<T> scanned(std::vector<T> values, Op op) {
+    std::partial_sum(values.begin(), values.end(), values.begin(), op);
+    return values;
+}
+
+// CUB has a tuned path for sums.
+template <class T>
+static double sum_scan(int len, T (*random)()) {
+    auto input = generate(len, random);
+    return measure(input, scanned(input, std::plus<T>()), [](void* scratch, size_t& size, T* in, T* out, int n) {
+        return cub::DeviceScan::InclusiveSum(scratch, size, in, out, n);
+    });
+}
+
+template <class T, class Op>
+static double scan(int len, T (*random)(), Op op) {
+    auto input = generate(len, random);
+    return measure(input, scanned(input, op), [op](void* scratch, size_t& size, T* in, T* out, int n) {
+        return cub::DeviceScan::InclusiveScan(scratch, size, in, out, op, n);
+    });
+}
+
+static double sum_reduce(int len) {
+    auto input = generate(len, random_word);
+    std::vector<uint32_t> total{std::accumulate(input.begin(), input.end(), 0u)};
+    return measure(input, total, [](void* scratch, size_t& size, uint32_t* in, uint32_t* out, int n) {
+        return cub::DeviceReduce::Sum(scratch, size, in, out, n);
+    });
+}
+
+int main(int count, char** arguments) {
+    const std::map<std::string, std::function<double(int)>> works = {
+        {"sum_u32", [](int len) { return sum_scan(len, random_word); }},
+        {"sum_f32", [](int len) { return sum_scan(len, random_step); }},
+        {"max_float3", [](int len) { return scan(len, random_point, Max3()); }},
+        {"reduce_u32", sum_reduce},
+    };
+    std::printf("%d.%d.%d\n", CUB_MAJOR_VERSION, CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
+    for (int i = 1; i + 1 < count; i += 2) {
+        require(works.count(arguments[i]), "unknown work");
+        std::printf("%.9f\n", works.at(arguments[i])(std::atoi(arguments[i + 1])));
+    }
+}
