@@ -13,7 +13,7 @@ pub const MAX_PROGRAM_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    targets: Vec<Target>,
+    pub(crate) targets: Vec<Target>,
     kernel: Option<String>,
     push_constants: bool,
     file_name: Option<String>,

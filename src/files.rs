@@ -4,8 +4,8 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::Error;
 use crate::compile::MAX_PROGRAM_BYTES;
+use crate::{Error, Output};
 
 /// UTF-8, or whatever a byte-order mark announces.
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
@@ -17,6 +17,10 @@ pub fn read_program(reader: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
     reader.take(2 * MAX_PROGRAM_BYTES as u64 + 4).read_to_end(&mut bytes)?;
     Ok(decode(&bytes).into_owned())
+}
+
+pub fn write_into(folder: &Path, outputs: &[Output]) -> Result<(), Error> {
+    write_all(&outputs.iter().map(|output| (folder.join(output.file_name()), output.bytes())).collect::<Vec<_>>())
 }
 
 /// Replaces the files whose contents differ, once all the new contents are safely on disk.

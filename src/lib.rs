@@ -1,5 +1,7 @@
 //! A compiler for GPU scans and reductions.
 //!
+//! A build script calls [`build`], or [`Builder`] for more control. Anything else calls [`compile`]:
+//!
 //! ```
 //! use scangen::{Options, Target};
 //!
@@ -12,6 +14,7 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
+mod build;
 mod check;
 mod compile;
 mod diagnostic;
@@ -29,6 +32,7 @@ mod runner;
 #[cfg(feature = "cli")]
 mod verify;
 
+pub use build::{Builder, build};
 pub use compile::{Options, compile};
 pub use emit::{Output, Target};
 pub use error::Error;

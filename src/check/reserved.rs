@@ -1,5 +1,6 @@
 //! The names that shader languages keep for themselves.
 
+use heck::ToSnakeCase;
 use naga::back::{hlsl, msl};
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -15,10 +16,12 @@ const NUMBERED: &str = "AddUint64 D3DCOLORtoUBYTE4 ObjectToWorld3x4 ObjectToWorl
     pack_s8 pack_u8 technique10 technique11 unpack_s8s16 unpack_s8s32 unpack_u8u16 unpack_u8u32 \
     FP_ILOGB0 M_LN2 M_LN10 M_PI_2 M_PI_4 M_SQRT2 M_SQRT1_2";
 
-/// The first language that reserves `name` for something other than an entry point.
+/// The first language that reserves `name`.
 pub fn language(name: &str) -> Option<&'static str> {
     if RESERVED.contains(&name) || BUILTIN_IDENTIFIERS.contains(&name) {
         Some("WGSL")
+    } else if ["crate", "self", "super", "scangen"].contains(&name.to_snake_case().as_str()) {
+        Some("generated Rust")
     } else if name.ends_with(|c: char| c.is_ascii_digit()) {
         // naga renames all such names, so asking it would tell us nothing.
         let numbered = NUMBERED.split(' ').any(|known| known == name);

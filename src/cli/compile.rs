@@ -36,6 +36,8 @@ const TARGETS: &[TargetName] = &[
     TargetName(Target::Hlsl),
     TargetName(Target::Glsl),
     TargetName(Target::Msl),
+    TargetName(Target::Rust),
+    TargetName(Target::Js),
     TargetName(Target::Manifest),
 ];
 
@@ -70,11 +72,12 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
         }
         ([only], None, _) => print(only.bytes()),
         ([only], _, Some(file)) => Ok(files::write_all(&[(file.to_owned(), only.bytes())])?),
-        (_, Some(folder), _) if implied.is_none() && !folder.is_file() => {
-            let files: Vec<_> =
-                outputs.iter().map(|output| (folder.join(output.file_name()), output.bytes())).collect();
-            Ok(files::write_all(&files)?)
+        ([module, _], None, _) if module.target() == Target::Js => print(module.bytes()),
+        ([module, types], _, Some(file)) if module.target() == Target::Js && implied == Some(Target::Js) => {
+            let extension = if file.extension().is_some_and(|extension| extension == "mjs") { "d.mts" } else { "d.ts" };
+            Ok(files::write_all(&[(file.to_owned(), module.bytes()), (file.with_extension(extension), types.bytes())])?)
         }
+        (_, Some(folder), _) if implied.is_none() && !folder.is_file() => Ok(files::write_into(folder, &outputs)?),
         _ => {
             let names: Vec<_> = outputs.iter().map(Output::file_name).collect();
             let advice = "give a folder with -o, or choose one output with --kernel and --target";

@@ -2,15 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::bail;
+
 use super::Usage;
 use crate::plan::Plan;
 use crate::{Error, Options, files};
 
 #[derive(clap::Args)]
-#[group(required = true, multiple = false)]
 pub struct Program {
     /// A .scan file, or - for standard input
+    #[arg(required_unless_present = "text", conflicts_with = "text")]
     program: Option<PathBuf>,
+    /// The rest of a statement that was typed without quotes, for the sake of a good error.
+    #[arg(hide = true)]
+    more: Vec<String>,
     /// The program itself, instead of a file
     #[arg(short = 'e', value_name = "TEXT")]
     text: Option<String>,
@@ -35,15 +40,14 @@ impl Program {
                 Ok((files::read_program(std::io::stdin()).map_err(Error::file("standard input"))?, options))
             }
             (None, Some(path)) => {
-                let name = path.to_string_lossy();
-                match std::fs::File::open(path).and_then(files::read_program) {
-                    Ok(text) => Ok((text, options.file_name(name))),
-                    Err(_) if name.split_whitespace().any(|word| ["scan", "reduce", "over"].contains(&word)) => {
-                        Err(Usage(format!("there is no such file; for a statement, use -e {}", shell_quote(&name)))
-                            .into())
-                    }
-                    Err(cause) => Err(Error::file(path)(cause).into()),
+                let name = self.more.iter().fold(path.display().to_string(), |name, word| name + " " + word);
+                if !path.exists() && name.split_whitespace().any(|word| ["scan", "reduce", "over"].contains(&word)) {
+                    bail!(Usage(format!("there is no such file; for a statement, use -e {}", shell_quote(&name))));
+                } else if let Some(extra) = self.more.first() {
+                    bail!(Usage(format!("unexpected argument `{extra}`; give one program")));
                 }
+                let text = std::fs::File::open(path).and_then(files::read_program).map_err(Error::file(path))?;
+                Ok((text, options.file_name(name)))
             }
         }
     }

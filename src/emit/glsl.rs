@@ -12,9 +12,8 @@ use crate::plan::{Binding, Role};
 const VERSION: &str = "#version 450 core\n";
 
 pub fn write(unit: &Unit) -> Result<String, Error> {
-    let shader = patches::with_coherent_atomics(&unit.shader)?;
     let pass_text = |entry_point| {
-        let text = from_naga(unit, &shader, entry_point)?.replacen(VERSION, "", 1);
+        let text = from_naga(unit, entry_point)?.replacen(VERSION, "", 1);
         Ok::<_, Error>(patches::declare_push_constants(&text))
     };
     let mut text = header(unit) + VERSION;
@@ -47,8 +46,8 @@ fn header(unit: &Unit) -> String {
     header::write(unit, &Dialect { needs, place: &place, entry: &entry, notes: Vec::new() })
 }
 
-pub fn from_naga(unit: &Unit, shader: &Shader, entry_point: &str) -> Result<String, Error> {
-    let mut module = shader.module.clone();
+pub fn from_naga(unit: &Unit, entry_point: &str) -> Result<String, Error> {
+    let mut module = unit.shader.module.clone();
     module.entry_points.retain(|candidate| candidate.name == entry_point);
     compact(&mut module, KeepUnused::No);
     let Shader { module, info } = Shader::new(module)?;

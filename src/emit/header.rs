@@ -60,7 +60,7 @@ fn describe(unit: &Unit, binding: &Binding) -> String {
     }
 }
 
-fn count(Count { per, min, max }: Count) -> String {
+pub fn count(Count { per, min, max }: Count) -> String {
     let unbounded = if per == 1 { "len".into() } else { format!("ceil(len / {per})") };
     match (min, max) {
         _ if min == max => min.to_string(),

@@ -9,7 +9,11 @@ use crate::lower::Shader;
 use crate::plan::{Binding, Role};
 
 pub fn write(unit: &Unit) -> Result<String, Error> {
-    let text = from_naga(unit, &patches::with_coherent_atomics(&unit.shader)?)?;
+    let mut shader = patches::without_aliases(&unit.shader)?;
+    if unit.uses_waves() {
+        shader = patches::with_wave_argument(&shader)?;
+    }
+    let text = from_naga(unit, &shader)?;
     let text = patches::restore_entry_points(patches::unwrap_conditions(&text), &unit.shader.module);
     let model = format!("Shader Model {}", shader_model(unit).to_str().replace('_', "."));
     let dialect = Dialect {

@@ -113,7 +113,7 @@ fn kernel<'a>(unit: &Unit<'a>) -> Kernel<'a> {
         statement: plan.kernel.to_string(),
         files: Target::SHADERS.iter().map(|target| (target.name(), target.file_name(name))).collect(),
         needs: Needs {
-            features: unit.uses_waves().then_some("subgroups").into_iter().collect(),
+            features: unit.features(),
             shader_model: hlsl::shader_model(unit).to_str().replace('_', "."),
             workgroup_threads: variant.shape.threads,
             workgroup_bytes: unit.shader.workgroup_bytes(),

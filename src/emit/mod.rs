@@ -3,9 +3,12 @@
 mod glsl;
 mod header;
 mod hlsl;
+mod host;
+mod js;
 mod manifest;
 mod msl;
 mod patches;
+mod rust;
 mod spirv;
 mod target;
 pub mod wgsl;
@@ -70,34 +73,54 @@ impl<'a> Unit<'a> {
         Ok(Self { plan, variant, params, shader: lower(plan, variant, params)? })
     }
 
+    /// By their names in WebGPU.
+    pub fn features(&self) -> Vec<&'static str> {
+        self.uses_waves().then_some("subgroups").into_iter().collect()
+    }
+
     pub fn uses_waves(&self) -> bool {
         self.variant.strategy == Strategy::Wave
     }
 }
 
 pub fn emit(program: &Program, targets: &[Target]) -> Result<Vec<Output>, Error> {
-    if program.params == Params::PushConstants && targets.contains(&Target::WebGpu) {
-        return Err(Error::Options("the `webgpu` target can't use push constants, which browsers lack".into()));
+    let only_host_code = targets.iter().all(|target| matches!(target, Target::Rust | Target::Js));
+    if program.params == Params::PushConstants {
+        if targets.contains(&Target::WebGpu) {
+            return Err(Error::Options("the `webgpu` target can't use push constants, which browsers lack".into()));
+        } else if only_host_code {
+            return Err(Error::Options(
+                "push constants are for shader files; host code passes the length itself".into(),
+            ));
+        }
     }
-    let units = program.plans.iter().map(|plan| Unit::new(plan, &plan.variants[0], program.params));
+    let with_files = if only_host_code { &[] } else { program.plans };
+    let units = with_files.iter().map(|plan| Unit::new(plan, &plan.variants[0], program.params));
     let units = units.collect::<Result<Vec<_>, _>>()?;
+
     let mut outputs = Vec::new();
     for &target in targets {
-        let write: fn(&Unit) -> Result<Vec<u8>, Error> = match target {
-            Target::Wgsl => |unit| wgsl::for_wgpu(unit).map(Vec::from),
-            Target::WebGpu => |unit| wgsl::for_browsers(unit).map(Vec::from),
-            Target::Spirv => spirv::write,
-            Target::Hlsl => |unit| hlsl::write(unit).map(Vec::from),
-            Target::Glsl => |unit| glsl::write(unit).map(Vec::from),
-            Target::Msl => |unit| msl::write(unit).map(Vec::from),
-            Target::Manifest => {
-                outputs.push(Output::new(program.name, target, manifest::write(&units)));
-                continue;
-            }
+        let for_each_kernel = |write: fn(&Unit) -> Result<Vec<u8>, Error>| {
+            let output = |unit: &Unit| Ok(Output::new(&unit.plan.kernel.name, target, write(unit)?));
+            units.iter().map(output).collect::<Result<Vec<_>, Error>>()
         };
-        for unit in &units {
-            outputs.push(Output::new(&unit.plan.kernel.name, target, write(unit)?));
-        }
+        outputs.extend(match target {
+            Target::Wgsl => for_each_kernel(|unit| wgsl::for_wgpu(unit).map(Vec::from))?,
+            Target::WebGpu => for_each_kernel(|unit| wgsl::for_browsers(unit).map(Vec::from))?,
+            Target::Spirv => for_each_kernel(spirv::write)?,
+            Target::Hlsl => for_each_kernel(|unit| hlsl::write(unit).map(Vec::from))?,
+            Target::Glsl => for_each_kernel(|unit| glsl::write(unit).map(Vec::from))?,
+            Target::Msl => for_each_kernel(|unit| msl::write(unit).map(Vec::from))?,
+            Target::Rust => vec![Output::new(program.name, target, rust::write(program.plans)?)],
+            Target::Js => {
+                let declarations = js::declarations(program.plans).into();
+                vec![
+                    Output::new(program.name, target, js::module(program.plans)?),
+                    Output { file_name: format!("{}.d.ts", program.name), target, bytes: declarations },
+                ]
+            }
+            Target::Manifest => vec![Output::new(program.name, target, manifest::write(&units))],
+        });
     }
     Ok(outputs)
 }

@@ -7,6 +7,20 @@ use super::{Unit, patches};
 use crate::Error;
 
 pub fn write(unit: &Unit) -> Result<String, Error> {
+    let text = patches::declare_threadgroup_memory(&from_naga(unit)?);
+    let count = unit.plan.bindings.len();
+    let mut needs = vec!["Metal Shading Language 2.2"];
+    needs.extend(unit.uses_waves().then_some("SIMD-group functions"));
+    let dialect = Dialect {
+        needs,
+        place: &|number, _| format!("buffer({number})"),
+        entry: &str::to_owned,
+        notes: vec![format!("buffer({count}) is declared but never read: bind any 64 bytes to it.")],
+    };
+    Ok(header::write(unit, &dialect) + &patches::restore_entry_points(text, &unit.shader.module))
+}
+
+pub fn from_naga(unit: &Unit) -> Result<String, Error> {
     let count = unit.plan.bindings.len() as u8;
     let targets = (0..).zip(&unit.plan.bindings).map(|(number, binding): (u8, _)| {
         let target = BindTarget { buffer: Some(number), mutable: binding.writable, ..BindTarget::default() };
@@ -32,14 +46,5 @@ pub fn write(unit: &Unit) -> Result<String, Error> {
     };
     let (text, _) = write_string(&unit.shader.module, &unit.shader.info, &options, &PipelineOptions::default())
         .map_err(Error::internal)?;
-
-    let mut needs = vec!["Metal Shading Language 2.2"];
-    needs.extend(unit.uses_waves().then_some("SIMD-group functions"));
-    let dialect = Dialect {
-        needs,
-        place: &|number, _| format!("buffer({number})"),
-        entry: &str::to_owned,
-        notes: vec![format!("buffer({count}) is declared but never read: bind any 64 bytes to it.")],
-    };
-    Ok(header::write(unit, &dialect) + &patches::restore_entry_points(text, &unit.shader.module))
+    Ok(text)
 }

@@ -16,6 +16,10 @@ pub enum Target {
     Glsl,
     /// Metal Shading Language.
     Msl,
+    /// A module of wgpu host code, with its shaders inside.
+    Rust,
+    /// An ES module of WebGPU host code, with its shaders inside, and its TypeScript declarations.
+    Js,
     /// JSON that tells any host how to allocate, bind and dispatch.
     Manifest,
 }
@@ -31,6 +35,8 @@ impl Target {
             Self::Hlsl => "hlsl",
             Self::Glsl => "glsl",
             Self::Msl => "msl",
+            Self::Rust => "rust",
+            Self::Js => "js",
             Self::Manifest => "manifest",
         }
     }
@@ -44,6 +50,8 @@ impl Target {
             Self::Hlsl => &["hlsl"],
             Self::Glsl => &["glsl", "comp"],
             Self::Msl => &["metal", "msl"],
+            Self::Rust => &["rs"],
+            Self::Js => &["js", "mjs"],
             Self::Manifest => &["json"],
         }
     }

@@ -12,6 +12,8 @@ const STATEMENTS: &[&str] = &["scan", "reduce"];
 const CLAUSES: &[&str] = &["workgroup", "strategy", "algorithm", "packed", "in_place"];
 const MODES: &[&str] = &["inclusive", "exclusive"];
 
+const NO_EQUALS: &str = "a word followed by `=` starts a new statement; clauses take no `=`";
+
 type Extra<'a> = extra::Err<Rich<'a, Token<'a>>>;
 
 trait Tokens<'a>: ValueInput<'a, Token = Token<'a>, Span = SimpleSpan> {}
@@ -132,10 +134,13 @@ fn explain(source: &str, error: &Rich<Token>) -> Problem {
         _ => None,
     });
     let label = format!("expected {}", either(expected.collect()));
+    let assigned = source[..span.start].trim_end().strip_suffix('=').map(str::trim_end);
     match error.found() {
         _ if text.is_empty() => Problem::new("the program ends too soon", span, label),
-        Some(Token::Name(_)) => Problem::new(format!("unexpected `{text} =`"), span, label)
-            .help("a word followed by `=` starts a new statement; clauses take no `=`"),
+        Some(Token::Name(_)) => Problem::new(format!("unexpected `{text} =`"), span, label).help(NO_EQUALS),
+        _ if assigned.is_some_and(|before| CLAUSES.iter().any(|clause| before.ends_with(clause))) => {
+            Problem::new(format!("unexpected `{text}`"), span, label).help(NO_EQUALS)
+        }
         _ => Problem::new(format!("unexpected `{}`", text.escape_debug()), span, label),
     }
 }

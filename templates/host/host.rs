@@ -57,24 +57,36 @@ impl std::fmt::Display for Error {
             Self::MissingFeature(features) => {
                 write!(out, "the device lacks the feature {features}")
             }
-            Self::LimitTooLow { limit, needed, allowed } => write!(
+            Self::LimitTooLow {
+                limit,
+                needed,
+                allowed,
+            } => write!(
                 out,
                 "the kernel needs a {limit} of {needed}, but the device allows {allowed}"
             ),
             Self::MissingUsage(buffer) => {
                 write!(out, "the `{buffer}` buffer lacks the STORAGE usage")
             }
-            Self::ShortBuffer { buffer, needed, size } => write!(
+            Self::ShortBuffer {
+                buffer,
+                needed,
+                size,
+            } => write!(
                 out,
                 "the `{buffer}` buffer is too short: it has {size} bytes and needs {needed}"
             ),
             Self::LengthAboveCapacity { len, capacity } => {
                 write!(out, "the length {len} is above the capacity {capacity}")
             }
-            Self::Misaligned { buffer, offset, alignment } => write!(
-                out,
-                "the `{buffer}` slice starts at {offset}, but its alignment must be {alignment}"
-            ),
+            Self::Misaligned {
+                buffer,
+                offset,
+                alignment,
+            } => write!(
+            out,
+            "the `{buffer}` slice starts at {offset}, but its alignment must be {alignment}"
+        ),
             Self::SharedBuffer(first, second) => {
                 write!(out, "`{first}` and `{second}` must be in different buffers")
             }
@@ -94,13 +106,21 @@ pub struct Slice {
 
 impl From<&wgpu::Buffer> for Slice {
     fn from(buffer: &wgpu::Buffer) -> Self {
-        Self { buffer: buffer.clone(), offset: 0, size: buffer.size() }
+        Self {
+            buffer: buffer.clone(),
+            offset: 0,
+            size: buffer.size(),
+        }
     }
 }
 
 impl From<wgpu::BufferSlice<'_>> for Slice {
     fn from(slice: wgpu::BufferSlice<'_>) -> Self {
-        Self { buffer: slice.buffer().clone(), offset: slice.offset(), size: slice.size() }
+        Self {
+            buffer: slice.buffer().clone(),
+            offset: slice.offset(),
+            size: slice.size(),
+        }
     }
 }
 
@@ -111,13 +131,21 @@ impl Slice {
         }
         match self.offset % alignment {
             0 => Ok(()),
-            _ => Err(Error::Misaligned { buffer, offset: self.offset, alignment }),
+            _ => Err(Error::Misaligned {
+                buffer,
+                offset: self.offset,
+                alignment,
+            }),
         }
     }
 
     fn check_holds(&self, buffer: &'static str, needed: u64) -> Result<(), Error> {
         if self.size < needed {
-            return Err(Error::ShortBuffer { buffer, needed, size: self.size });
+            return Err(Error::ShortBuffer {
+                buffer,
+                needed,
+                size: self.size,
+            });
         }
         Ok(())
     }
@@ -204,10 +232,16 @@ pub(super) struct Kernel {
 }
 
 impl Kernel {
-    pub fn new(device: &wgpu::Device, plan: &Plan<'_>, capacity: u32) -> Result<Arc<Self>, Error> {
+    pub fn new(
+        device: &wgpu::Device,
+        plan: &Plan<'_>,
+        capacity: u32,
+    ) -> Result<Arc<Self>, Error> {
         let lacking = |variant: &Variant<'_>| variant.features - device.features();
         let Some(variant) = plan.variants.iter().find(|it| lacking(it).is_empty()) else {
-            return Err(Error::MissingFeature(lacking(&plan.variants[plan.variants.len() - 1])));
+            return Err(Error::MissingFeature(lacking(
+                &plan.variants[plan.variants.len() - 1],
+            )));
         };
         check_limits(&device.limits(), plan, variant, capacity)?;
 
@@ -227,7 +261,10 @@ impl Kernel {
             _ => shader(device, variant.wgsl),
         };
         let passes = variant.passes.iter().map(|&(entry_point, groups)| {
-            (pipeline(device, &module, entry_point, Some(&pipeline_layout)), groups)
+            (
+                pipeline(device, &module, entry_point, Some(&pipeline_layout)),
+                groups,
+            )
         });
         Ok(Arc::new(Self {
             name: plan.name.to_owned(),
@@ -236,7 +273,11 @@ impl Kernel {
             slots: plan.slots.to_vec(),
             layout,
             passes: passes.collect(),
-            scratch: zeroed(device, variant.scratch.at(capacity), wgpu::BufferUsages::empty()),
+            scratch: zeroed(
+                device,
+                variant.scratch.at(capacity),
+                wgpu::BufferUsages::empty(),
+            ),
             prepare: OnceLock::new(),
         }))
     }
@@ -263,7 +304,10 @@ impl Kernel {
         let bindable = arguments().map(|(slot, slice)| {
             match slice.size.min(slot.size.at(self.capacity)) / 4 * 4 {
                 0 => Slice::from(&zeroed(&self.device, 4, wgpu::BufferUsages::empty())),
-                size => Slice { size, ..slice.clone() },
+                size => Slice {
+                    size,
+                    ..slice.clone()
+                },
             }
         });
         Ok(Bound {
@@ -294,19 +338,37 @@ struct Indirect {
 }
 
 impl Bound {
-    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, len: u32) -> Result<(), Error> {
-        let Kernel { device, capacity, slots, passes, .. } = &*self.kernel;
+    pub fn encode(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        len: u32,
+        timestamps: Option<wgpu::ComputePassTimestampWrites<'_>>,
+    ) -> Result<(), Error> {
+        let Kernel {
+            device,
+            capacity,
+            slots,
+            passes,
+            ..
+        } = &*self.kernel;
         if len > *capacity {
-            return Err(Error::LengthAboveCapacity { len, capacity: *capacity });
+            return Err(Error::LengthAboveCapacity {
+                len,
+                capacity: *capacity,
+            });
         }
         for (slot, slice) in slots.iter().zip(&self.given) {
             slice.check_holds(slot.name, slot.size.at(len))?;
         }
         // Each length has a buffer of its own: a queued write would reach earlier calls too.
         let group = remembered(&self.last_direct, len, || {
-            self.bind_group(&filled(device, &[len, 0, 0, 0], wgpu::BufferUsages::UNIFORM))
+            self.bind_group(&filled(
+                device,
+                &[len, 0, 0, 0],
+                wgpu::BufferUsages::UNIFORM,
+            ))
         });
-        let mut pass = self.begin(encoder);
+        let mut pass = self.begin(encoder, timestamps);
         pass.set_bind_group(0, &group, &[]);
         for (pipeline, groups) in passes {
             let groups = groups.at(len);
@@ -319,15 +381,24 @@ impl Bound {
         Ok(())
     }
 
-    pub fn encode_indirect(&self, encoder: &mut wgpu::CommandEncoder, len: Slice) -> Result<(), Error> {
+    pub fn encode_indirect(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        len: Slice,
+    ) -> Result<(), Error> {
         len.check("len", 4)?;
         len.check_holds("len", 4)?;
-        let Kernel { device, passes, prepare, .. } = &*self.kernel;
-        let prepare =
-            prepare.get_or_init(|| pipeline(device, &shader(device, PREPARE_WGSL), "prepare", None));
+        let Kernel {
+            device,
+            passes,
+            prepare,
+            ..
+        } = &*self.kernel;
+        let prepare = prepare
+            .get_or_init(|| pipeline(device, &shader(device, PREPARE_WGSL), "prepare", None));
         let place = (len.buffer.clone(), len.offset);
         let indirect = remembered(&self.last_indirect, place, || self.indirect(prepare, len));
-        let mut pass = self.begin(encoder);
+        let mut pass = self.begin(encoder, None);
         pass.set_pipeline(prepare);
         pass.set_bind_group(0, &indirect.prepare, &[]);
         pass.dispatch_workgroups(1, 1, 1);
@@ -340,19 +411,37 @@ impl Bound {
     }
 
     fn indirect(&self, prepare: &wgpu::ComputePipeline, len: Slice) -> Indirect {
-        let Kernel { device, capacity, slots, passes, .. } = &*self.kernel;
-        let longest = slots.iter().zip(&self.given).fold(*capacity, |len, (slot, slice)| {
-            slot.size.longest_within(slice.size, len)
-        });
-        let skipped = len.offset % u64::from(device.limits().min_storage_buffer_offset_alignment);
+        let Kernel {
+            device,
+            capacity,
+            slots,
+            passes,
+            ..
+        } = &*self.kernel;
+        let longest = slots
+            .iter()
+            .zip(&self.given)
+            .fold(*capacity, |len, (slot, slice)| {
+                slot.size.longest_within(slice.size, len)
+            });
+        let skipped =
+            len.offset % u64::from(device.limits().min_storage_buffer_offset_alignment);
         let mut request = vec![skipped as u32 / 4, longest, 0, 0];
         for &(_, Count(per, min, max)) in passes {
             request.extend([per, min, max, 0]);
         }
         let params = zeroed(device, 16, wgpu::BufferUsages::UNIFORM);
-        let grids = zeroed(device, passes.len() as u64 * 16, wgpu::BufferUsages::INDIRECT);
+        let grids = zeroed(
+            device,
+            passes.len() as u64 * 16,
+            wgpu::BufferUsages::INDIRECT,
+        );
         let bindings = [
-            Slice { buffer: len.buffer, offset: len.offset - skipped, size: skipped + 4 },
+            Slice {
+                buffer: len.buffer,
+                offset: len.offset - skipped,
+                size: skipped + 4,
+            },
             Slice::from(&filled(device, &request, wgpu::BufferUsages::STORAGE)),
             Slice::from(&params),
             Slice::from(&grids),
@@ -369,24 +458,41 @@ impl Bound {
         bind_group(&self.kernel.device, &self.kernel.layout, &bindings)
     }
 
-    fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::ComputePass<'a> {
+    fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
+    ) -> wgpu::ComputePass<'a> {
         encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(&self.kernel.name),
-            timestamp_writes: None,
+            timestamp_writes,
         })
     }
 }
 
-fn remembered<K: PartialEq, V: Clone>(last: &Mutex<Option<(K, V)>>, key: K, make: impl FnOnce() -> V) -> V {
+fn remembered<K: PartialEq, V: Clone>(
+    last: &Mutex<Option<(K, V)>>,
+    key: K,
+    make: impl FnOnce() -> V,
+) -> V {
     let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
     last.take_if(|(known, _)| *known != key);
     last.get_or_insert_with(|| (key, make())).1.clone()
 }
 
-fn check_limits(limits: &wgpu::Limits, plan: &Plan<'_>, variant: &Variant<'_>, capacity: u32) -> Result<(), Error> {
+fn check_limits(
+    limits: &wgpu::Limits,
+    plan: &Plan<'_>,
+    variant: &Variant<'_>,
+    capacity: u32,
+) -> Result<(), Error> {
     let check = |limit, needed: u64, allowed: u64| {
         if needed > allowed {
-            return Err(Error::LimitTooLow { limit, needed, allowed });
+            return Err(Error::LimitTooLow {
+                limit,
+                needed,
+                allowed,
+            });
         }
         Ok(())
     };
@@ -395,13 +501,26 @@ fn check_limits(limits: &wgpu::Limits, plan: &Plan<'_>, variant: &Variant<'_>, c
     check("max_compute_invocations_per_workgroup", threads, allowed)?;
     let allowed = limits.max_compute_workgroup_size_x.into();
     check("max_compute_workgroup_size_x", threads, allowed)?;
-    let (needed, allowed) = (variant.workgroup_bytes, limits.max_compute_workgroup_storage_size);
-    check("max_compute_workgroup_storage_size", needed.into(), allowed.into())?;
+    let (needed, allowed) = (
+        variant.workgroup_bytes,
+        limits.max_compute_workgroup_storage_size,
+    );
+    check(
+        "max_compute_workgroup_storage_size",
+        needed.into(),
+        allowed.into(),
+    )?;
     let scratch = variant.scratch.at(capacity);
     check("max_buffer_size", scratch, limits.max_buffer_size)?;
     let sizes = plan.slots.iter().map(|slot| slot.size.at(capacity));
-    let allowed = limits.max_storage_buffer_binding_size.min(plan.max_buffer_bytes.into());
-    check("max_storage_buffer_binding_size", sizes.fold(scratch, u64::max), allowed)
+    let allowed = limits
+        .max_storage_buffer_binding_size
+        .min(plan.max_buffer_bytes.into());
+    check(
+        "max_storage_buffer_binding_size",
+        sizes.fold(scratch, u64::max),
+        allowed,
+    )
 }
 
 pub(super) fn shader(device: &wgpu::Device, wgsl: &str) -> wgpu::ShaderModule {
@@ -431,11 +550,18 @@ pub(super) fn pipeline(
     })
 }
 
-fn bind_group_layout(device: &wgpu::Device, kinds: impl Iterator<Item = wgpu::BufferBindingType>) -> wgpu::BindGroupLayout {
+fn bind_group_layout(
+    device: &wgpu::Device,
+    kinds: impl Iterator<Item = wgpu::BufferBindingType>,
+) -> wgpu::BindGroupLayout {
     let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        ty: wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        },
         count: None,
     };
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -444,7 +570,11 @@ fn bind_group_layout(device: &wgpu::Device, kinds: impl Iterator<Item = wgpu::Bu
     })
 }
 
-pub(super) fn bind_group(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, slices: &[Slice]) -> wgpu::BindGroup {
+pub(super) fn bind_group(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    slices: &[Slice],
+) -> wgpu::BindGroup {
     let resources = slices.iter().map(Slice::resource);
     let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
     device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -466,5 +596,9 @@ fn zeroed(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::
 
 fn filled(device: &wgpu::Device, words: &[u32], usage: wgpu::BufferUsages) -> wgpu::Buffer {
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents: &bytes, usage })
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: None,
+        contents: &bytes,
+        usage,
+    })
 }

@@ -1,9 +1,14 @@
 //! Every change to what naga would write. Each has a test that fails once naga no longer needs it.
 
-use std::collections::HashSet;
+mod aliases;
+mod layouts;
+#[cfg(test)]
+mod tests;
 
-use naga::{MemoryDecorations, Module, TypeInner};
-use spirv::{Decoration, Op, StorageClass};
+pub use aliases::without_aliases;
+pub use layouts::strip_private_layouts;
+
+use naga::{BuiltIn, Module};
 
 use crate::Error;
 use crate::lower::Shader;
@@ -37,17 +42,16 @@ fn map_words<'a>(text: &'a str, replace: impl Fn(&'a str) -> &'a str) -> String 
     pieces.collect()
 }
 
-/// In HLSL and GLSL, naga writes atomic loads and stores as plain ones. Without these qualifiers a
-/// poll could be served from a stale cache, and every tile would take the slow fallback.
-pub fn with_coherent_atomics(shader: &Shader) -> Result<Shader, Error> {
+/// HLSL has no semantics for wave built-ins, so naga fills them in at the top of an entry point. But
+/// it does that only if one is a direct argument, and ours are in a struct. This adds an unused one.
+pub fn with_wave_argument(shader: &Shader) -> Result<Shader, Error> {
     let mut module = shader.module.clone();
-    for (_, variable) in module.global_variables.iter_mut() {
-        if let TypeInner::Array { base, .. } = module.types[variable.ty].inner
-            && let TypeInner::Atomic(_) = module.types[base].inner
-            && variable.binding.is_some()
-        {
-            variable.memory_decorations = MemoryDecorations::COHERENT | MemoryDecorations::VOLATILE;
-        }
+    let ty = module
+        .types
+        .insert(naga::Type { name: None, inner: naga::TypeInner::Scalar(naga::Scalar::U32) }, Default::default());
+    for entry_point in &mut module.entry_points {
+        let binding = Some(naga::Binding::BuiltIn(BuiltIn::NumSubgroups));
+        entry_point.function.arguments.push(naga::FunctionArgument { name: Some("waves".into()), ty, binding });
     }
     Shader::new(module)
 }
@@ -74,109 +78,23 @@ pub fn declare_push_constants(glsl: &str) -> String {
     glsl.lines().map(|line| declare(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
 }
 
-/// naga gives every array and struct an explicit layout, which Vulkan forbids in workgroup memory.
-/// This keeps it only on the types that buffers use.
-pub fn strip_private_layouts(words: &[u32]) -> Vec<u32> {
-    let (header, mut rest) = words.split_at(5);
-    let mut instructions = Vec::new();
-    while let Some(first) = rest.first() {
-        let (instruction, after) = rest.split_at((first >> 16) as usize);
-        instructions.push((Op::from_u32(first & 0xffff), instruction));
-        rest = after;
-    }
-
-    // A type is declared after its parts, so one backward walk finds them all.
-    let external = [StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::PushConstant];
-    let mut in_buffers = HashSet::new();
-    for &(op, instruction) in instructions.iter().rev() {
-        match (op, &instruction[1..]) {
-            (Some(Op::TypePointer), &[_, class, pointee]) if external.iter().any(|&known| known as u32 == class) => {
-                in_buffers.insert(pointee);
+/// naga makes threadgroup variables parameters of a Metal kernel, for which the host would have to
+/// allocate memory. In the kernel's body, they allocate themselves.
+pub fn declare_threadgroup_memory(msl: &str) -> String {
+    let mut text = String::new();
+    let mut declarations: Option<String> = None;
+    for line in msl.split_inclusive('\n') {
+        match (&mut declarations, line.strip_prefix(", threadgroup ")) {
+            (Some(declarations), Some(parameter)) => {
+                *declarations += &format!("    threadgroup {};\n", parameter.trim_end().replace('&', ""));
             }
-            (Some(Op::TypeArray | Op::TypeRuntimeArray), [id, element, ..]) if in_buffers.contains(id) => {
-                in_buffers.insert(*element);
-            }
-            (Some(Op::TypeStruct), [id, members @ ..]) if in_buffers.contains(id) => in_buffers.extend(members),
-            _ => {}
+            _ => text += line,
+        }
+        if line.contains("kernel void ") {
+            declarations = Some(String::new());
+        } else if line.starts_with(") {") {
+            text += &declarations.take().unwrap_or_default();
         }
     }
-
-    let layout = [Decoration::ArrayStride, Decoration::Offset, Decoration::MatrixStride, Decoration::ColMajor];
-    let kept = instructions.into_iter().filter(|&(op, instruction)| match (op, &instruction[1..]) {
-        (Some(Op::Decorate), [id, decoration, ..]) | (Some(Op::MemberDecorate), [id, _, decoration, ..]) => {
-            in_buffers.contains(id) || !layout.iter().any(|&known| known as u32 == *decoration)
-        }
-        _ => true,
-    });
-    header.iter().chain(kept.flat_map(|(_, instruction)| instruction)).copied().collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::emit::{Unit, glsl, hlsl, spirv};
-    use crate::lower::Params;
-    use crate::plan::Plan;
-
-    fn with_unit(statement: &str, test: impl FnOnce(&Unit)) {
-        let plan = Plan::of(statement);
-        test(&Unit::new(&plan, &plan.variants[0], Params::PushConstants).unwrap());
-    }
-
-    fn naga_wgsl(Shader { module, info }: &Shader) -> String {
-        naga::back::wgsl::write_string(module, info, naga::back::wgsl::WriterFlags::empty()).unwrap()
-    }
-
-    #[test]
-    fn naga_still_lacks_the_wave_directives() {
-        assert!(naga::front::wgsl::parse_str("enable subgroups;").is_err());
-        let module = naga::front::wgsl::parse_str("diagnostic(off, subgroup_uniformity); fn f() {}").unwrap();
-        assert!(!naga_wgsl(&Shader::new(module).unwrap()).contains("diagnostic"));
-    }
-
-    #[test]
-    fn naga_still_renames_names_that_end_in_a_digit() {
-        with_unit("value_1 = scan inclusive sum over u32", |unit| {
-            let text = naga_wgsl(&unit.shader);
-            assert!(text.contains("fn value_1_(") && text.contains("value_1: u32"));
-            let text = restore_entry_points(text, &unit.shader.module);
-            assert!(text.contains("fn value_1(") && text.contains("value_1_: u32"));
-        });
-    }
-
-    #[test]
-    fn naga_still_writes_atomic_loads_as_plain_ones() {
-        with_unit("scan inclusive sum over u32", |unit| {
-            let text = hlsl::from_naga(unit, &unit.shader).unwrap();
-            assert!(text.contains("scan_sum_scratch.Load(") && !text.contains("globallycoherent"));
-            assert!(hlsl::write(unit).unwrap().contains("globallycoherent RWByteAddressBuffer scan_sum_scratch"));
-            assert!(glsl::write(unit).unwrap().contains("coherent volatile buffer"));
-        });
-    }
-
-    #[test]
-    fn naga_still_doubles_parentheses() {
-        with_unit("scan inclusive sum over u32", |unit| {
-            assert!(hlsl::from_naga(unit, &unit.shader).unwrap().contains(" == 0u)) {"));
-        });
-        assert_eq!(unwrap_conditions("  if ((a == (b))) {\n"), "  if (a == (b)) {\n");
-        assert_eq!(unwrap_conditions("if ((a) == (b)) {\n"), "if ((a) == (b)) {\n");
-    }
-
-    #[test]
-    fn naga_still_writes_push_constants_for_opengl() {
-        with_unit("scan inclusive sum over u32", |unit| {
-            let text = glsl::from_naga(unit, &unit.shader, "scan_sum").unwrap();
-            assert!(!text.contains("push_constant"));
-            assert!(declare_push_constants(&text).contains("layout(push_constant)"));
-        });
-    }
-
-    #[test]
-    fn naga_still_lays_out_workgroup_memory() {
-        with_unit("scan inclusive sum over u32", |unit| {
-            let words = spirv::from_naga(unit).unwrap();
-            assert!(strip_private_layouts(&words).len() < words.len());
-        });
-    }
+    text
 }

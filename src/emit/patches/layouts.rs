@@ -1,0 +1,42 @@
+//! Explicit layouts in SPIR-V.
+
+use std::collections::HashSet;
+
+use spirv::{Decoration, Op, StorageClass};
+
+/// naga gives every array and struct an explicit layout, which Vulkan forbids in workgroup memory.
+/// This keeps it only on the types that buffers use.
+pub fn strip_private_layouts(words: &[u32]) -> Vec<u32> {
+    let (header, mut rest) = words.split_at(5);
+    let mut instructions = Vec::new();
+    while let Some(first) = rest.first() {
+        let (instruction, after) = rest.split_at((first >> 16) as usize);
+        instructions.push((Op::from_u32(first & 0xffff), instruction));
+        rest = after;
+    }
+
+    // A type is declared after its parts, so one backward walk finds them all.
+    let external = [StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::PushConstant];
+    let mut in_buffers = HashSet::new();
+    for &(op, instruction) in instructions.iter().rev() {
+        match (op, &instruction[1..]) {
+            (Some(Op::TypePointer), &[_, class, pointee]) if external.iter().any(|&known| known as u32 == class) => {
+                in_buffers.insert(pointee);
+            }
+            (Some(Op::TypeArray | Op::TypeRuntimeArray), [id, element, ..]) if in_buffers.contains(id) => {
+                in_buffers.insert(*element);
+            }
+            (Some(Op::TypeStruct), [id, members @ ..]) if in_buffers.contains(id) => in_buffers.extend(members),
+            _ => {}
+        }
+    }
+
+    let layout = [Decoration::ArrayStride, Decoration::Offset, Decoration::MatrixStride, Decoration::ColMajor];
+    let kept = instructions.into_iter().filter(|&(op, instruction)| match (op, &instruction[1..]) {
+        (Some(Op::Decorate), [id, decoration, ..]) | (Some(Op::MemberDecorate), [id, _, decoration, ..]) => {
+            in_buffers.contains(id) || !layout.iter().any(|&known| known as u32 == *decoration)
+        }
+        _ => true,
+    });
+    header.iter().chain(kept.flat_map(|(_, instruction)| instruction)).copied().collect()
+}

@@ -1,0 +1,85 @@
+use super::*;
+use crate::emit::{Unit, glsl, hlsl, msl, spirv};
+use crate::lower::{Params, Shader};
+use crate::plan::Plan;
+
+fn with_unit(statement: &str, test: impl FnOnce(&Unit)) {
+    let plan = Plan::of(statement);
+    test(&Unit::new(&plan, &plan.variants[0], Params::PushConstants).unwrap());
+}
+
+fn naga_wgsl(Shader { module, info }: &Shader) -> String {
+    naga::back::wgsl::write_string(module, info, naga::back::wgsl::WriterFlags::empty()).unwrap()
+}
+
+#[test]
+fn naga_still_lacks_the_wave_directives() {
+    assert!(naga::front::wgsl::parse_str("enable subgroups;").is_err());
+    let module = naga::front::wgsl::parse_str("diagnostic(off, subgroup_uniformity); fn f() {}").unwrap();
+    assert!(!naga_wgsl(&Shader::new(module).unwrap()).contains("diagnostic"));
+}
+
+#[test]
+fn naga_still_renames_names_that_end_in_a_digit() {
+    with_unit("value_1 = scan inclusive sum over u32", |unit| {
+        let text = naga_wgsl(&unit.shader);
+        assert!(text.contains("fn value_1_(") && text.contains("value_1: u32"));
+        let text = restore_entry_points(text, &unit.shader.module);
+        assert!(text.contains("fn value_1(") && text.contains("value_1_: u32"));
+    });
+}
+
+#[test]
+fn naga_still_doubles_parentheses() {
+    with_unit("scan inclusive sum over u32", |unit| {
+        assert!(hlsl::from_naga(unit, &unit.shader).unwrap().contains(" == 0u)) {"));
+    });
+    assert_eq!(unwrap_conditions("  if ((a == (b))) {\n"), "  if (a == (b)) {\n");
+    assert_eq!(unwrap_conditions("if ((a) == (b)) {\n"), "if ((a) == (b)) {\n");
+}
+
+#[test]
+fn naga_still_writes_push_constants_for_opengl() {
+    with_unit("scan inclusive sum over u32", |unit| {
+        let text = glsl::from_naga(unit, "scan_sum").unwrap();
+        assert!(!text.contains("push_constant"));
+        assert!(declare_push_constants(&text).contains("layout(push_constant)"));
+    });
+}
+
+#[test]
+fn naga_still_lays_out_workgroup_memory() {
+    with_unit("scan inclusive sum over u32", |unit| {
+        let words = spirv::from_naga(unit).unwrap();
+        assert!(strip_private_layouts(&words).len() < words.len());
+    });
+}
+
+#[test]
+fn naga_still_repeats_hlsl_helpers_for_aliases() {
+    with_unit("scan inclusive sum over u32", |unit| {
+        let definitions =
+            |shader| hlsl::from_naga(unit, shader).unwrap().matches("typedef uint ret_Constructarray1_uint_").count();
+        assert!(definitions(&unit.shader) > 1);
+        assert_eq!(definitions(&without_aliases(&unit.shader).unwrap()), 1);
+    });
+}
+
+#[test]
+fn naga_still_leaves_threadgroup_memory_to_the_host() {
+    with_unit("scan inclusive sum over u32", |unit| {
+        let signature = |text: &str| text.split_once("kernel void").unwrap().1.split_once(") {").unwrap().0.to_owned();
+        let text = msl::from_naga(unit).unwrap();
+        assert!(signature(&text).contains(", threadgroup Claim& claimed"));
+        let text = declare_threadgroup_memory(&text);
+        assert!(!signature(&text).contains(", threadgroup ") && text.contains("\n    threadgroup Claim claimed;\n"));
+    });
+}
+
+#[test]
+fn naga_still_misses_wave_built_ins_in_a_struct() {
+    with_unit("scan inclusive sum over u32", |unit| {
+        assert!(!hlsl::from_naga(unit, &unit.shader).unwrap().contains("WaveGetLaneIndex()"));
+        assert!(hlsl::write(unit).unwrap().contains("WaveGetLaneIndex()"));
+    });
+}
