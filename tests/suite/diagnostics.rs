@@ -1,0 +1,112 @@
+//! What the compiler says about bad programs.
+
+use proptest::prelude::*;
+use scangen::{Error, Options, Target};
+
+use crate::support::{SUM, compile, seeded, snapshot};
+
+fn errors(program: &str) -> String {
+    match scangen::compile(program, &Options::new().file_name("kernels.scan")) {
+        Err(Error::Program(rendered)) => rendered,
+        other => panic!("`{program}` gave {:?}", other.map(|_| "no error")),
+    }
+}
+
+/// Each file in `tests/errors` holds bad programs, one to a paragraph.
+#[test]
+fn messages() {
+    for entry in std::fs::read_dir(crate::support::root().join("tests/errors")).unwrap() {
+        let path = entry.unwrap().path();
+        let programs = std::fs::read_to_string(&path).unwrap();
+        let shown = programs.trim_end().split("\n\n").map(|program| format!("{program}\n\n{}\n", errors(program)));
+        let name = format!("errors_{}", path.file_stem().unwrap().display());
+        snapshot(&name, &shown.collect::<Vec<_>>().join("\n========\n"));
+    }
+}
+
+#[test]
+fn messages_say_what_to_write() {
+    assert!(errors("scan inclusiv sum over u32").contains("did you mean `inclusive`?"));
+    assert!(errors("scan exclusve sum over u32").contains("did you mean `exclusive`?"));
+    assert!(errors("reduce xor over f32").contains("needs integers"));
+    assert!(errors("reduce sum over float3").contains("`vec3<f32>`"));
+}
+
+#[test]
+fn one_run_reports_every_error() {
+    let program = "a = scan sum over u32\nb = reduce maks over uint workgrop 0\nc = reduce sum over";
+    assert_eq!(errors(program).matches("error: ").count(), 6);
+}
+
+#[test]
+fn layout_and_comments_change_nothing() {
+    let clean = compile("total = reduce sum over vec2<f32> workgroup 64 packed", Target::Wgsl);
+    for program in [
+        "\u{feff}total = reduce sum over vec2f packed workgroup 64;\r\n",
+        "// Σ größer\rtotal\n=\treduce /* a /* nested */ comment */ sum over vec2 < f32 , >\n\nworkgroup 0x40u packed",
+    ] {
+        assert!(compile(program, Target::Wgsl) == clean, "{program:?}");
+    }
+}
+
+#[test]
+fn keywords_can_name_kernels() {
+    for name in ["index", "range", "scan", "reduce", "over", "wave", "strategy", "packed", "in_place"] {
+        let outputs = scangen::compile(&format!("first = {SUM}\n{name} = {SUM}"), &Options::new()).unwrap();
+        assert_eq!(outputs[1].file_name(), format!("{name}.wgsl"));
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    assert!(errors(&format!("reduce sum over {}", "vec2<".repeat(100_000))).contains("nested too deeply"));
+    assert!(errors(&" ".repeat(2 << 20)).contains("1 MiB"));
+    assert!(errors(&"? ;".repeat(1000)).ends_with("and 975 more errors"));
+}
+
+const PIECES: &[&str] = &[
+    "scan",
+    "reduce",
+    "inclusive",
+    "sum",
+    "xor",
+    "over",
+    "u32",
+    "vec3",
+    "f32",
+    "<",
+    ">",
+    ",",
+    "=",
+    ";",
+    "a",
+    "é",
+    "workgroup",
+    "0",
+    "1.5",
+    "99999999999",
+    "strategy",
+    "algorithm",
+    "lookback",
+    "in_place",
+    "/*",
+    "*/",
+    "//",
+    "\n",
+    "\0",
+    SUM,
+];
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn any_input_compiles_or_is_a_bad_program(
+        program in prop_oneof![
+            4 => proptest::collection::vec(proptest::sample::select(PIECES), 0..12).prop_map(|pieces| pieces.join(" ")),
+            1 => ".{0,40}",
+        ]
+    ) {
+        prop_assert!(matches!(scangen::compile(&program, &Options::new()), Ok(_) | Err(Error::Program(_))));
+    }
+}

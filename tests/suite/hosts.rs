@@ -1,0 +1,160 @@
+//! Generated host code, in the programs and pages that use it.
+
+use std::path::{Path, PathBuf};
+
+use scangen::Target;
+
+use crate::support::{Folder, HEADLINE, Run, compile, read, root, tool};
+
+/// Builds share this folder from run to run, because each compiles wgpu.
+fn build_folder() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("users")
+}
+
+fn cargo(arguments: &[&str]) -> Run {
+    tool(env!("CARGO"), arguments)
+        .env("CARGO_TARGET_DIR", build_folder())
+        .env("CARGO_PROFILE_DEV_DEBUG", "0")
+        .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
+}
+
+/// Copies one of the project's folders, changing the text of each file.
+fn copy(from: &Path, to: &Path, edit: &dyn Fn(String) -> String) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (source, name) = (entry.path(), entry.file_name());
+        if source.is_file() {
+            std::fs::write(to.join(name), edit(std::fs::read_to_string(source).unwrap())).unwrap();
+        } else if name != "target" {
+            copy(&source, &to.join(name), edit);
+        }
+    }
+}
+
+/// A copy of a crate outside the checkout, on this version of wgpu and otherwise our locked versions.
+fn user_crate(path: &str, wgpu: &str) -> Folder {
+    let folder = Folder::new();
+    let edit = |text: String| {
+        text.replace("path = \"../..\"", &format!("path = {:?}", root()))
+            .replace("wgpu = \"31\"", &format!("wgpu = \"{wgpu}\""))
+    };
+    copy(&root().join(path), folder.as_ref(), &edit);
+    folder.write("Cargo.lock", read("Cargo.lock"));
+    folder
+}
+
+#[test]
+fn generated_rust_is_formatted() {
+    let folder = Folder::new();
+    folder.write("kernels.rs", compile(&read("tests/host/kernels.scan"), Target::Rust));
+    tool("rustfmt", &["--check", "--edition", "2021", "kernels.rs"]).in_folder(&folder).succeeds();
+}
+
+#[test]
+fn generated_rust_passes_clippy_with_both_versions_of_wgpu() {
+    for wgpu in ["31", "30"] {
+        let folder = user_crate("tests/host", wgpu);
+        cargo(&["clippy", "--", "-D", "warnings"]).in_folder(&folder).succeeds();
+    }
+}
+
+#[test]
+fn the_library_alone_needs_neither_wgpu_nor_the_commands_crates() {
+    let tree =
+        cargo(&["tree", "--no-default-features", "--edges", "normal", "--prefix", "none"]).in_folder(root()).succeeds();
+    let crates: Vec<_> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
+    assert!(crates.contains(&"naga"));
+    assert!(!crates.iter().any(|name| ["wgpu", "clap", "indicatif", "npyz", "pollster"].contains(name)), "{tree}");
+}
+
+mod needs_lavapipe {
+    use super::*;
+
+    #[test]
+    fn generated_rust_passes_its_tests() {
+        let folder = user_crate("tests/host", "31");
+        assert!(cargo(&["test", "--lib"]).in_folder(&folder).succeeds().contains("8 passed; 0 failed"));
+    }
+
+    #[test]
+    fn the_build_script_example_runs_and_follows_its_program() {
+        let folder = user_crate("examples/build-script", "31");
+        let run = || cargo(&["run"]).in_folder(&folder);
+        assert_eq!(run().succeeds(), "[0, 3, 4, 8, 9]\n");
+        assert!(!run().finish().err.contains("Compiling"));
+        folder.write("kernels.scan", "offsets = scan inclusive max over u32");
+        assert_eq!(run().succeeds(), "[3, 3, 4, 4, 5]\n");
+        folder.write("kernels.scan", "offsets = scan inclusive max over uint");
+        run().fails(101, "in WGSL, this is `u32`");
+    }
+
+    #[test]
+    fn the_package_installs_and_works_outside_the_checkout() {
+        let folder = Folder::new();
+        cargo(&["package", "--allow-dirty", "--no-verify"]).in_folder(root()).succeeds();
+        let name = concat!("scangen-", env!("CARGO_PKG_VERSION"));
+        tool("tar", &["xzf"]).arg(build_folder().join(format!("package/{name}.crate"))).in_folder(&folder).succeeds();
+        cargo(&["install", "--debug", "--locked", "--root", ".", "--path", name]).in_folder(&folder).succeeds();
+        std::fs::remove_dir_all(folder.path(name)).unwrap();
+
+        let installed = |arguments| tool(folder.path("bin/scangen"), arguments).in_folder(&folder);
+        let every_target = ["compile", "-e", HEADLINE, "--target", "wgsl,spirv,hlsl,rust,js", "-o", "out"];
+        installed(&every_target[..]).succeeds();
+        assert_eq!(folder.list("out").len(), 6);
+        assert_eq!(installed(&["run", "-e", HEADLINE]).input("1 5 3\n4 2 6").succeeds(), "1 5 3\n4 5 6\n");
+    }
+}
+
+fn web_example() -> Folder {
+    let folder = Folder::new();
+    copy(&root().join("examples/web"), folder.as_ref(), &|text| text);
+    folder.scangen(&["compile", "kernels.scan", "-o", "kernels.js"]).succeeds();
+    folder
+}
+
+mod needs_node {
+    use super::*;
+
+    fn type_check(folder: &Folder) -> Run {
+        let web = root().join("tests/web");
+        let config = serde_json::json!({
+            "extends": web.join("tsconfig.json"),
+            "compilerOptions": { "types": [web.join("node_modules/@webgpu/types")], "skipLibCheck": true },
+            "include": ["main.js"],
+        });
+        folder.write("tsconfig.json", config.to_string());
+        tool(web.join("node_modules/.bin/tsc"), &["-p", "."]).in_folder(folder)
+    }
+
+    #[test]
+    fn the_declarations_accept_the_example_and_refuse_a_mistake() {
+        let folder = web_example();
+        type_check(&folder).succeeds();
+        folder.write("main.js", folder.text("main.js").replace("input, output, counts.length", "input, counts.length"));
+        assert!(type_check(&folder).finish().out.contains("Expected 4 arguments"));
+    }
+
+    mod needs_dawn {
+        use super::*;
+
+        #[test]
+        fn generated_javascript_passes_its_tests() {
+            let folder = Folder::new();
+            let module = folder.write("kernels.mjs", compile(&read("tests/host/kernels.scan"), Target::Js));
+            let report = tool("node", &["tests/web/host.js"]).arg(module).in_folder(root()).succeeds();
+            assert_eq!(report.matches("passed with").count(), 14);
+        }
+    }
+
+    mod needs_chromium {
+        use super::*;
+
+        #[test]
+        fn the_web_example_runs() {
+            let (folder, chromium) = (web_example(), std::env::var("CHROMIUM").expect("run scripts/test"));
+            let shown =
+                tool("node", &["tests/web/browser.js", &chromium]).arg(folder.path("")).in_folder(root()).succeeds();
+            assert!(shown.starts_with("Correct: 1000000 elements in ") && shown.ends_with(" ms\n"), "{shown}");
+        }
+    }
+}

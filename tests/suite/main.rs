@@ -1,0 +1,17 @@
+//! Tests through the command and the public API.
+//!
+//! A test that needs a tool has `needs_TOOL` in its path, and fails without it. `scripts/test` gets
+//! the tools, and skips such tests by name when it can't.
+
+mod build_script;
+mod cases;
+mod cli;
+mod data_files;
+mod diagnostics;
+mod docs;
+mod grammar;
+mod hosts;
+mod manifest;
+mod properties;
+mod support;
+mod targets;

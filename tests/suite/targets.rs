@@ -1,0 +1,125 @@
+//! The text of each target, and what other compilers make of it.
+
+use scangen::{Options, Target};
+
+use crate::support::{Folder, HEADLINE, compile, kernel_manifest, snapshot};
+
+/// Between them, these use every template, and names that naga would change.
+pub const VARIED: &str = "
+    peaks = scan inclusive max over vec3<f32> workgroup 256
+    offsets2 = scan exclusive sum over u32 strategy shared
+    value_1 = scan inclusive min over vec2<i32> workgroup 27
+    State = scan inclusive xor over vec4<u32> workgroup 5 strategy shared
+    running = scan exclusive product over vec3<f32> packed in_place
+    total = reduce sum over f32 workgroup 128
+    lowest = reduce min over f32 workgroup 1 strategy shared
+";
+
+pub fn compile_varied(flags: &[&str]) -> Folder {
+    let folder = Folder::new();
+    folder.scangen(&[&["compile", "-e", VARIED, "-o", "."], flags].concat()).succeeds();
+    folder
+}
+
+#[test]
+fn shader_snapshots() {
+    let targets = [("wgsl", Target::Wgsl), ("hlsl", Target::Hlsl), ("glsl", Target::Glsl), ("msl", Target::Msl)];
+    for (name, target) in targets {
+        snapshot(name, &compile(HEADLINE, target));
+        let multipass = compile("totals = scan exclusive sum over u32 in_place strategy shared", target);
+        snapshot(&format!("{name}_multipass_header"), multipass.split_once("\n\n").unwrap().0);
+    }
+    let (wgsl, webgpu) = (compile(HEADLINE, Target::Wgsl), compile(HEADLINE, Target::WebGpu));
+    let body = wgsl.split_once("\n\n").unwrap().1;
+    snapshot("webgpu", &format!("{}[the body of the wgsl target]", webgpu.strip_suffix(body).unwrap()));
+}
+
+#[test]
+fn host_snapshots() {
+    snapshot("manifest", &compile(&format!("peaks = {HEADLINE} total = reduce sum over u32"), Target::Manifest));
+    // The fixed host code is a template, and the shaders are covered above.
+    let rust = compile(HEADLINE, Target::Rust);
+    snapshot("rust", &rust[rust.find("pub use self::scan_max").unwrap()..rust.find("    const WAVE_WGSL").unwrap()]);
+    let js = scangen::compile(HEADLINE, &Options::new().target(Target::Js)).unwrap();
+    let [module, declarations] = [0, 1].map(|at| js[at].text().unwrap());
+    snapshot("js", &module[module.find("class $ScanMax").unwrap()..module.find("const scan_max$wgsl").unwrap()]);
+    snapshot("js_declarations", declarations);
+}
+
+#[test]
+fn written_wgsl_parses_again_with_exact_entry_points() {
+    for flags in [&[][..], &["--push-constants"]] {
+        let folder = compile_varied(&[&["--target", "wgsl,hlsl,msl,manifest"], flags].concat());
+        let manifest: serde_json::Value = serde_json::from_str(&folder.text("kernels.json")).unwrap();
+        for kernel in manifest["kernels"].as_array().unwrap() {
+            let text = |target: &str| folder.text(kernel["files"][target].as_str().unwrap());
+            let module = naga::front::wgsl::parse_str(&text("wgsl")).unwrap();
+            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::all())
+                .validate(&module)
+                .unwrap();
+            for pass in kernel["passes"].as_array().unwrap() {
+                let name = pass["entry_point"].as_str().unwrap();
+                assert!(module.entry_points.iter().any(|entry_point| entry_point.name == name), "{name}");
+                assert!(text("hlsl").contains(&format!("\nvoid {name}(")), "{name}");
+                assert!(text("msl").contains(&format!("kernel void {name}(")), "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn defaults_fit_webgpu_and_need_little_scratch() {
+    for element in ["u32", "vec2f", "vec3f", "vec3f packed", "vec4f"] {
+        for strategy in ["wave", "shared"] {
+            let kernel = kernel_manifest(&format!("scan inclusive sum over {element} strategy {strategy}"));
+            let number = |pointer: &str| kernel.pointer(pointer).unwrap().as_u64().unwrap();
+            assert!(number("/needs/workgroup_threads") <= 256 && number("/needs/workgroup_bytes") <= 16384);
+            let tile_bytes = number("/bindings/2/size/count/per") * number("/bindings/0/element/stride");
+            assert!((number("/bindings/2/size/base") + number("/bindings/2/size/each")) * 50 < tile_bytes);
+        }
+    }
+}
+
+mod needs_spirv_tools {
+    use super::*;
+    use crate::support::tool;
+
+    #[test]
+    fn spirv_is_valid_for_vulkan_1_1() {
+        for flags in [&[][..], &["--push-constants"]] {
+            let folder = compile_varied(&[&["--target", "spirv"], flags].concat());
+            assert_eq!(folder.list("").len(), 7);
+            for file in folder.list("") {
+                tool("spirv-val", &["--target-env", "vulkan1.1", &file]).in_folder(&folder).succeeds();
+            }
+        }
+    }
+
+    /// Without names and function bodies, which the other snapshots show more readably.
+    #[test]
+    fn spirv_snapshot() {
+        let outputs = scangen::compile(HEADLINE, &Options::new().target(Target::Spirv)).unwrap();
+        let text =
+            tool("spirv-dis", &["--no-header", "--no-indent", "--raw-id", "-"]).input(outputs[0].bytes()).succeeds();
+        let declarations = text.lines().take_while(|line| !line.contains("= OpFunction "));
+        let shown: Vec<_> =
+            declarations.filter(|line| !line.contains("Name ") && !line.contains("OpConstant")).collect();
+        snapshot("spirv", &shown.join("\n"));
+    }
+}
+
+mod needs_dawn {
+    use super::*;
+    use crate::support::{root, tool};
+
+    #[test]
+    fn tint_accepts_the_webgpu_target() {
+        let folder = compile_varied(&["--target", "webgpu"]);
+        let script = root().join("tests/web/tint.js");
+        assert_eq!(tool("node", &[]).arg(&script).arg(folder.path("")).succeeds().matches("accepted").count(), 7);
+
+        // Without its directives, the same shader must be refused.
+        folder.write("peaks.webgpu.wgsl", compile(HEADLINE, Target::Wgsl));
+        tool("node", &[]).arg(script).arg(folder.path("")).fails(1, "subgroup");
+    }
+}

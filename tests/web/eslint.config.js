@@ -1,0 +1,6 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+const webgpu = { GPUBufferUsage: 'readonly', GPUMapMode: 'readonly' };
+
+export default [js.configs.recommended, { languageOptions: { globals: { ...globals.browser, ...globals.node, ...webgpu } } }];
