@@ -79,7 +79,7 @@ fn naga_still_leaves_threadgroup_memory_to_the_host() {
 #[test]
 fn naga_still_misses_wave_built_ins_in_a_struct() {
     with_unit("scan inclusive sum over u32", |unit| {
-        assert!(!hlsl::from_naga(unit, &unit.shader).unwrap().contains("WaveGetLaneIndex()"));
-        assert!(hlsl::write(unit).unwrap().contains("WaveGetLaneIndex()"));
+        assert!(!hlsl::from_naga(unit, &unit.shader).unwrap().contains("WaveGetLaneCount()"));
+        assert!(hlsl::write(unit).unwrap().contains("WaveGetLaneCount()"));
     });
 }
