@@ -17,8 +17,8 @@ HERE = Path(__file__).resolve().parent
 class Work:
     statement: str
     length: int
-    # The name of the same work in cub.cu.
-    cub: str
+    # The name of the same work in cub.cu, if it is there.
+    cub: str | None = None
 
 
 SUM = "scan inclusive sum over u32"
@@ -27,9 +27,15 @@ WORKS = [
     Work(SUM, 2**28 - 1, "sum_u32"),
     Work("scan inclusive sum over f32", 2**28, "sum_f32"),
     Work("scan inclusive max over vec3<f32> packed", 2**26, "max_float3"),
+    Work("scan inclusive compose over vec2<u32>", 2**27, "affine"),
+    Work("scan inclusive multiply over vec4<u32>", 2**26, "matrix"),
     Work("reduce sum over u32", 2**28, "reduce_u32"),
     Work(f"{SUM} strategy shared", 2**28, "sum_u32"),
     Work(f"{SUM} algorithm multipass", 2**28, "sum_u32"),
+    Work("scan inclusive sum over f32 deterministic", 2**28),
+    Work(f"{SUM} segmented", 2**28),
+    Work(f"{SUM} rows", 2**28),
+    Work("reduce sum over u32 rows", 2**28),
     Work(SUM, 2**24, "sum_u32"),
     Work(SUM, 2**20, "sum_u32"),
     Work(SUM, 2**16, "sum_u32"),
@@ -43,16 +49,15 @@ def output(command: list[str]) -> str:
     return result.stdout
 
 
-def time_cub(works: list[Work], includes: list[Path]) -> tuple[str, list[float]]:
-    """CUB's version, and its seconds for each work."""
-    distinct = list(dict.fromkeys((work.cub, work.length) for work in works))
+def time_cub(works: list[Work], includes: list[Path]) -> tuple[str, dict[tuple[str, int], float]]:
+    """CUB's version, and its seconds for each name and length."""
+    distinct = list(dict.fromkeys((work.cub, work.length) for work in works if work.cub))
     with tempfile.TemporaryDirectory() as folder:
         binary = str(Path(folder) / "cub")
         flags = ["-O3", "-std=c++17", "-arch=native", *(f"-I{path}" for path in includes)]
         output(["nvcc", *flags, str(HERE / "cub.cu"), "-o", binary])
         version, *lines = output([binary, *(str(part) for pair in distinct for part in pair)]).split()
-    seconds = dict(zip(distinct, map(float, lines), strict=True))
-    return version, [seconds[work.cub, work.length] for work in works]
+    return version, dict(zip(distinct, map(float, lines), strict=True))
 
 
 def show_length(length: int) -> str:
@@ -75,15 +80,16 @@ def main() -> None:
     cubs = [time_cub(works, includes) for includes in [[], *([[arguments.cub]] if arguments.cub else [])]]
     print("| Statement | Length | scangen (µs) | Copy (µs) | CUB (µs) | Of a copy | Against CUB |")
     print("|---|---|--:|--:|--:|--:|--:|")
+    operators = (HERE / "operators.scan").read_text(encoding="utf-8")
     devices = set()
-    for position, work in enumerate(works):
-        bench = ["bench", "-e", work.statement, "--len", str(work.length), "--device", "NVIDIA", "--json"]
+    for work in works:
+        bench = ["bench", "-e", operators + work.statement, "--len", str(work.length), "--device", "NVIDIA", "--json"]
         report = json.loads(output([*scangen, *bench]))
         devices.add(f"{report['device']}, driver {report['driver']}")
         (row,) = report["results"]
-        cub = min(seconds[position] for _, seconds in cubs)
-        times = " | ".join(f"{seconds * 1e6:.1f}" for seconds in (row["seconds"], row["copy_seconds"], cub))
-        ratios = f"{row['share_of_copy']:.3f} | {cub / row['seconds']:.2f}×"
+        cub = min(seconds[work.cub, work.length] for _, seconds in cubs) if work.cub else None
+        times = " | ".join(f"{it * 1e6:.1f}" if it else "" for it in (row["seconds"], row["copy_seconds"], cub))
+        ratios = f"{row['share_of_copy']:.3f} | " + (f"{cub / row['seconds']:.2f}×" if cub else "")
         print(f"| `{work.statement}` | {show_length(work.length)} | {times} | {ratios} |", flush=True)
     print(f"\n{', '.join(devices)}. CUB {' and '.join(version for version, _ in cubs)}.")
 

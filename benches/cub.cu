@@ -48,6 +48,20 @@ struct Max3 {
     }
 };
 
+static uint2 random_affine() { return {random_word() | 1, random_word()}; }
+
+struct Compose {
+    __host__ __device__ uint2 operator()(uint2 a, uint2 b) const { return {a.x * b.x, a.y * b.x + b.y}; }
+};
+
+static uint4 random_matrix() { return {random_word(), random_word(), random_word(), random_word()}; }
+
+struct Multiply {
+    __host__ __device__ uint4 operator()(uint4 a, uint4 b) const {
+        return {a.x * b.x + a.y * b.z, a.x * b.y + a.y * b.w, a.z * b.x + a.w * b.z, a.z * b.y + a.w * b.w};
+    }
+};
+
 static double median_seconds(const std::function<void()>& run) {
     auto start = std::chrono::steady_clock::now();
     while (std::chrono::steady_clock::now() - start < std::chrono::milliseconds(400)) {
@@ -133,6 +147,8 @@ int main(int count, char** arguments) {
         {"sum_u32", [](int len) { return sum_scan(len, random_word); }},
         {"sum_f32", [](int len) { return sum_scan(len, random_step); }},
         {"max_float3", [](int len) { return scan(len, random_point, Max3()); }},
+        {"affine", [](int len) { return scan(len, random_affine, Compose()); }},
+        {"matrix", [](int len) { return scan(len, random_matrix, Multiply()); }},
         {"reduce_u32", sum_reduce},
     };
     std::printf("%d.%d.%d\n", CUB_MAJOR_VERSION, CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);

@@ -55,6 +55,14 @@ impl Options {
         self.file_name = Some(path.into());
         self
     }
+
+    fn shown_name(&self) -> &str {
+        self.file_name.as_deref().unwrap_or("<program>")
+    }
+}
+
+fn without_mark(source: &str) -> &str {
+    source.strip_prefix('\u{feff}').unwrap_or(source)
 }
 
 /// Compiles a program. It touches neither files nor a GPU.
@@ -64,6 +72,7 @@ pub fn compile(source: &str, options: &Options) -> Result<Vec<Output>, Error> {
     let program = emit::Program {
         name: stem.unwrap_or(if let [only] = &plans[..] { &only.kernel.name } else { "kernels" }),
         plans: &plans,
+        refuse: &|problem| Error::Program(render(options.shown_name(), without_mark(source), vec![problem])),
         params: if options.push_constants { Params::PushConstants } else { Params::Uniform },
     };
     emit::emit(&program, if options.targets.is_empty() { &[Target::Wgsl] } else { &options.targets })
@@ -71,19 +80,18 @@ pub fn compile(source: &str, options: &Options) -> Result<Vec<Output>, Error> {
 
 /// Checks the whole program, and plans the kernels that the options select.
 pub fn plans(source: &str, options: &Options) -> Result<Vec<Plan>, Error> {
-    let file_name = options.file_name.as_deref().unwrap_or("<program>");
     if source.len() > MAX_PROGRAM_BYTES {
-        return Err(Error::Program(format!("error: {file_name} is larger than a program may be (1 MiB)")));
+        return Err(Error::Program(format!("error: {} is larger than a program may be (1 MiB)", options.shown_name())));
     }
-    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-    let (statements, mut problems) = syntax::parse(source);
-    let mut kernels = check::check(&statements, &mut problems);
+    let source = without_mark(source);
+    let (program, mut problems) = syntax::parse(source);
+    let mut kernels = check::check(source, &program, &mut problems);
     if problems.is_empty() && kernels.is_empty() {
         let problem = Problem::new("the program has no kernels", 0..0, "expected a statement");
         problems.push(problem.help("try `scan inclusive sum over u32`"));
     }
     if !problems.is_empty() {
-        return Err(Error::Program(render(file_name, source, problems)));
+        return Err(Error::Program(render(options.shown_name(), source, problems)));
     }
     if let Some(wanted) = &options.kernel {
         let names = || kernels.iter().map(|kernel| kernel.name.as_str());

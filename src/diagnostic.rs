@@ -28,7 +28,11 @@ impl Problem {
     }
 
     pub fn help(self, help: impl Display) -> Self {
-        Self(self.0.with_note(format!("help: {help}")))
+        self.note(format!("help: {help}"))
+    }
+
+    pub fn note(self, note: impl Display) -> Self {
+        Self(self.0.with_note(note))
     }
 
     fn start(&self) -> usize {

@@ -21,6 +21,7 @@ mod diagnostic;
 mod emit;
 mod error;
 mod files;
+mod interpret;
 mod lower;
 mod plan;
 mod syntax;

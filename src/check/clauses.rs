@@ -2,20 +2,27 @@
 
 use super::{Algorithm, Strategy, choose, report};
 use crate::diagnostic::{Problem, Span};
-use crate::syntax::ast::{Clause, Kind, Statement, Word};
+use crate::syntax::ast::{Clause, Kind, Spanned, Statement, Type, Value, Word};
 
 const MAX_THREADS: u32 = 1024;
 
 #[derive(Default)]
-pub struct Clauses {
+pub struct Clauses<'a> {
     pub workgroup: Option<u32>,
     pub strategy: Option<Strategy>,
     pub algorithm: Option<Algorithm>,
     pub packed: bool,
     pub in_place: bool,
+    pub reverse: bool,
+    pub segmented: bool,
+    pub rows: bool,
+    pub deterministic: bool,
+    pub init: Option<&'a Spanned<Value<'a>>>,
+    pub map: Option<&'a Word<'a>>,
+    pub uniform: Option<&'a Type<'a>>,
 }
 
-pub fn check(statement: &Statement, problems: &mut Vec<Problem>) -> Clauses {
+pub fn check<'a>(statement: &'a Statement, problems: &mut Vec<Problem>) -> Clauses<'a> {
     let mut clauses = Clauses::default();
     for clause in &statement.clauses {
         let keyword = clause.value.keyword();
@@ -36,7 +43,19 @@ pub fn check(statement: &Statement, problems: &mut Vec<Problem>) -> Clauses {
             Clause::Algorithm(word) => clauses.algorithm = report(choose(word), problems),
             Clause::Packed => clauses.packed = true,
             Clause::InPlace => clauses.in_place = true,
+            Clause::Reverse => clauses.reverse = true,
+            Clause::Segmented => clauses.segmented = true,
+            Clause::Rows => clauses.rows = true,
+            Clause::Deterministic => clauses.deterministic = true,
+            Clause::Init(value) => clauses.init = Some(value),
+            Clause::Map(function) => clauses.map = Some(function),
+            Clause::Uniform(ty) => clauses.uniform = Some(ty),
         }
+    }
+    if let (Some(uniform), None) = (find(statement, "uniform"), clauses.map) {
+        let problem = Problem::new("`uniform` needs a `map`", uniform, "only a map's function gets this value");
+        problems
+            .push(problem.also(statement.kind.span.clone(), "has no `map`").help("add `map FN`, or remove `uniform`"));
     }
     if clauses.algorithm == Some(Algorithm::Lookback)
         && let (Some(algorithm), Some(in_place)) = (find(statement, "algorithm"), find(statement, "in_place"))
@@ -54,7 +73,7 @@ pub fn check(statement: &Statement, problems: &mut Vec<Problem>) -> Clauses {
     clauses
 }
 
-fn find(statement: &Statement, keyword: &str) -> Option<Span> {
+pub fn find(statement: &Statement, keyword: &str) -> Option<Span> {
     let clause = statement.clauses.iter().find(|clause| clause.value.keyword() == keyword)?;
     Some(clause.span.clone())
 }
@@ -63,6 +82,8 @@ fn why_inapplicable(clause: &Clause, kind: Kind) -> Option<&'static str> {
     match (clause, kind) {
         (Clause::Algorithm(_), Kind::Reduce) => Some("remove it; a reduction has one algorithm, which never waits"),
         (Clause::InPlace, Kind::Reduce) => Some("remove it; a reduction writes one element to a buffer of its own"),
+        (Clause::Reverse, Kind::Reduce) => Some("remove it, and swap the operator's arguments if their order matters"),
+        (Clause::Segmented, Kind::Reduce) => Some("use `rows` for segments of one width, or a segmented scan"),
         _ => None,
     }
 }

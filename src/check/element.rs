@@ -1,127 +1,168 @@
-//! Element types and their layout in a buffer.
+//! Element types, and their layout in a buffer.
 
 use std::fmt;
 
-use super::Choice;
-use crate::diagnostic::{Problem, nearest};
-use crate::syntax::ast::Type;
+use super::{Choice, Scalar};
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    Scalar(Scalar),
+    Vector(u32, Scalar),
+    /// Columns, and then rows.
+    Matrix(u32, u32, Scalar),
+    Array(Box<Type>, u32),
+    Struct(String, Vec<(String, Type)>),
+}
+
+/// One scalar of an element. A value is the bits of each of its leaves, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    U32,
-    I32,
-    F32,
+pub struct Leaf {
+    pub scalar: Scalar,
+    pub offset: u32,
 }
 
-impl Choice for Scalar {
-    const NOUN: &str = "scalar type";
-    const WORDS: &[(&str, Self)] = &[("u32", Self::U32), ("i32", Self::I32), ("f32", Self::F32)];
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Element {
+    pub ty: Type,
+    pub packed: bool,
+    pub leaves: Vec<Leaf>,
+    /// The distance between elements, in bytes.
+    pub stride: u32,
 }
 
-impl Scalar {
-    /// Floats get the fewest digits that read back exactly.
-    #[cfg(feature = "cli")]
-    pub fn show(self, word: u32) -> String {
+impl Type {
+    /// Its components, columns, items or members.
+    pub fn parts(&self) -> Vec<Self> {
         match self {
-            Self::U32 => word.to_string(),
-            Self::I32 => word.cast_signed().to_string(),
-            Self::F32 => format!("{:?}", f32::from_bits(word)).trim_end_matches(".0").to_owned(),
+            Self::Scalar(_) => Vec::new(),
+            Self::Vector(size, scalar) => vec![Self::Scalar(*scalar); *size as usize],
+            Self::Matrix(columns, rows, scalar) => vec![Self::Vector(*rows, *scalar); *columns as usize],
+            Self::Array(item, count) => vec![(**item).clone(); *count as usize],
+            Self::Struct(_, members) => members.iter().map(|(_, ty)| ty.clone()).collect(),
         }
+    }
+
+    /// The scalar of a scalar or a vector.
+    pub fn component(&self) -> Option<Scalar> {
+        match *self {
+            Self::Scalar(scalar) | Self::Vector(_, scalar) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    /// By WGSL's rules. When packed, every scalar is aligned only to its own size, as in C.
+    pub fn layout(&self, packed: bool) -> Layout {
+        if let Self::Scalar(scalar) = self {
+            return Layout { size: scalar.bytes(), alignment: scalar.bytes(), offsets: Vec::new() };
+        }
+        let mut layout = Layout { size: 0, alignment: 1, offsets: Vec::new() };
+        for part in self.parts().iter().map(|part| part.layout(packed)) {
+            let offset = layout.size.next_multiple_of(part.alignment);
+            layout.offsets.push(offset);
+            layout.size = offset + part.size;
+            layout.alignment = layout.alignment.max(part.alignment);
+        }
+        match self {
+            Self::Vector(..) if !packed => layout.alignment = layout.size.next_power_of_two(),
+            _ => layout.size = layout.stride(),
+        }
+        layout
+    }
+
+    fn add_leaves(&self, offset: u32, packed: bool, leaves: &mut Vec<Leaf>) {
+        if let Self::Scalar(scalar) = *self {
+            leaves.push(Leaf { scalar, offset });
+        }
+        for (part, start) in self.parts().iter().zip(self.layout(packed).offsets) {
+            part.add_leaves(offset + start, packed, leaves);
+        }
+    }
+
+    /// As a constructor, from the bits of its leaves.
+    pub fn show(&self, bits: &mut dyn Iterator<Item = u64>) -> String {
+        match self {
+            Self::Scalar(scalar) => scalar.show(bits.next().unwrap_or_default()),
+            _ => {
+                let parts: Vec<_> = self.parts().iter().map(|part| part.show(bits)).collect();
+                format!("{}({})", self.constructor(), parts.join(", "))
+            }
+        }
+    }
+
+    /// Its name without any arguments.
+    pub fn constructor(&self) -> String {
+        self.to_string().split('<').next().unwrap_or_default().to_owned()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Element {
-    pub scalar: Scalar,
-    /// 1 for a scalar.
-    pub components: u32,
-    pub packed: bool,
+pub struct Layout {
+    pub size: u32,
+    pub alignment: u32,
+    /// Of each of the type's parts.
+    pub offsets: Vec<u32>,
+}
+
+impl Layout {
+    pub fn stride(&self) -> u32 {
+        self.size.next_multiple_of(self.alignment)
+    }
 }
 
 impl Element {
-    /// The distance between elements, in 32-bit words.
-    pub fn words(self) -> u32 {
-        if self.packed { self.components } else { self.components.next_power_of_two() }
+    pub fn new(ty: Type, packed: bool) -> Self {
+        let mut leaves = Vec::new();
+        ty.add_leaves(0, packed, &mut leaves);
+        Self { stride: ty.layout(packed).stride(), ty, packed, leaves }
     }
 
-    /// The distance between elements, in bytes.
-    pub fn stride(self) -> u32 {
-        self.words() * 4
+    /// The 32-bit words that hold one element.
+    pub fn words(&self) -> u32 {
+        self.stride.div_ceil(4)
+    }
+
+    pub fn scalars(&self) -> impl Iterator<Item = Scalar> + Clone {
+        self.leaves.iter().map(|leaf| leaf.scalar)
+    }
+
+    /// The value of the element at the start of `bytes`.
+    #[cfg(feature = "cli")]
+    pub fn read(&self, bytes: &[u8]) -> impl Iterator<Item = u64> {
+        self.leaves.iter().map(|leaf| match bytes[leaf.offset as usize..][..leaf.scalar.bytes() as usize] {
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            ref bytes => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+        })
+    }
+
+    /// Writes a value at the start of `bytes`, and leaves its padding alone.
+    pub fn write(&self, value: impl IntoIterator<Item = u64>, bytes: &mut [u8]) {
+        for (leaf, bits) in self.leaves.iter().zip(value) {
+            let bytes = &mut bytes[leaf.offset as usize..];
+            match leaf.scalar.bytes() as usize {
+                4 => bytes[..4].copy_from_slice(&(bits as u32).to_le_bytes()),
+                size => bytes[..size].copy_from_slice(&bits.to_le_bytes()[..size]),
+            }
+        }
+    }
+
+    pub fn show(&self, value: &[u64]) -> String {
+        self.ty.show(&mut value.iter().copied())
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scalar(scalar) => write!(out, "{}", scalar.word()),
+            Self::Vector(size, scalar) => write!(out, "vec{size}<{}>", scalar.word()),
+            Self::Matrix(columns, rows, scalar) => write!(out, "mat{columns}x{rows}<{}>", scalar.word()),
+            Self::Array(item, count) => write!(out, "array<{item}, {count}>"),
+            Self::Struct(name, _) => write!(out, "{name}"),
+        }
     }
 }
 
 impl fmt::Display for Element {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.components {
-            1 => write!(out, "{}", self.scalar.word()),
-            size => write!(out, "vec{size}<{}>", self.scalar.word()),
-        }
+        self.ty.fmt(out)
     }
-}
-
-const VECTORS: [&str; 3] = ["vec2", "vec3", "vec4"];
-
-/// The types that are written as one word.
-fn short_names() -> Vec<(String, Scalar, u32)> {
-    let mut names = Vec::new();
-    for &(word, scalar) in Scalar::WORDS {
-        names.push((word.to_owned(), scalar, 1));
-        names.extend((2..=4).map(|size| (format!("vec{size}{}", &word[..1]), scalar, size)));
-    }
-    names
-}
-
-pub fn resolve(written: &Type, packed: bool) -> Result<Element, Problem> {
-    let (name, span) = (written.name, written.span.clone());
-    if let Some(position) = VECTORS.iter().position(|vector| *vector == name) {
-        let [component] = written.arguments.as_slice() else {
-            return Err(Problem::new(
-                format!("`{name}` needs one component type"),
-                span,
-                format!("such as `{name}<f32>`"),
-            ));
-        };
-        let element = resolve(component, packed)?;
-        if element.components != 1 {
-            let label = "expected `u32`, `i32` or `f32`";
-            return Err(Problem::new("a vector's components must be scalars", component.span.clone(), label));
-        }
-        return Ok(Element { components: position as u32 + 2, ..element });
-    }
-    match short_names().into_iter().find(|(known, ..)| known == name) {
-        Some((_, scalar, components)) if written.arguments.is_empty() => Ok(Element { scalar, components, packed }),
-        Some(_) => Err(Problem::new(format!("`{name}` takes no arguments"), span, format!("write just `{name}`"))),
-        None => Err(unknown(written)),
-    }
-}
-
-fn unknown(written: &Type) -> Problem {
-    let (name, span) = (written.name, written.span.clone());
-    if let Some(element) = foreign(name) {
-        return Problem::new(format!("unknown type `{name}`"), span, format!("in WGSL, this is `{element}`"));
-    }
-    let expected = "expected `u32`, `i32`, `f32` or a vector of one of them";
-    if naga::keywords::wgsl::BUILTIN_IDENTIFIERS.contains(&name) {
-        return Problem::new(format!("`{name}` can't be an element"), span, expected);
-    }
-    let short_names = short_names();
-    let known = VECTORS.into_iter().chain(short_names.iter().map(|(name, ..)| name.as_str()));
-    let label = nearest(name, known).map_or(expected.to_owned(), |known| format!("did you mean `{known}`?"));
-    Problem::new(format!("unknown type `{name}`"), span, label)
-}
-
-/// The meaning of a type's name in HLSL, Metal or GLSL.
-fn foreign(name: &str) -> Option<Element> {
-    let stem = name.trim_end_matches(['2', '3', '4']);
-    let scalar = match stem {
-        "float" => Scalar::F32,
-        "uint" | "uvec" => Scalar::U32,
-        "int" | "ivec" => Scalar::I32,
-        _ => return None,
-    };
-    let components = match name[stem.len()..].parse() {
-        Ok(size @ 2..=4) => size,
-        _ => 1,
-    };
-    Some(Element { scalar, components, packed: false })
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Choice, Operator, reserved};
+use super::{Builtin, Choice, reserved};
 use crate::diagnostic::Problem;
-use crate::syntax::ast::{Statement, Word};
+use crate::syntax::ast::{Kind, Statement, Word};
 
 /// Names become parts of file names.
 const MAX_LEN: usize = 128;
@@ -17,6 +17,9 @@ pub fn check(statements: &[Statement], problems: &mut Vec<Problem>) {
                 let problem =
                     Problem::new("this kernel needs a name", statement.kind.span.clone(), "put `NAME =` before this");
                 problems.push(problem.help("only a program's sole kernel may go without one"));
+            } else if why_unusable(&default_name(statement)).is_some() {
+                let label = format!("`{}` won't do in every target; put `NAME =` before this", default_name(statement));
+                problems.push(Problem::new("this kernel needs a name", statement.kind.span.clone(), label));
             }
             continue;
         };
@@ -31,6 +34,11 @@ pub fn check(statements: &[Statement], problems: &mut Vec<Problem>) {
     }
 }
 
+pub fn default_name(statement: &Statement) -> String {
+    let verb = if statement.kind.value == Kind::Reduce { "reduce" } else { "scan" };
+    format!("{verb}_{}", statement.operator.value)
+}
+
 fn why_unusable(name: &str) -> Option<String> {
     if !name.is_ascii() {
         Some("HLSL and GLSL allow only ASCII letters, digits and `_`".into())
@@ -38,7 +46,7 @@ fn why_unusable(name: &str) -> Option<String> {
         Some("shader languages reserve names with `_` at either end or doubled".into())
     } else if name.len() > MAX_LEN {
         Some(format!("the limit is {MAX_LEN} characters"))
-    } else if Operator::WORDS.iter().any(|(word, _)| *word == name) {
+    } else if Builtin::WORDS.iter().any(|(word, _)| *word == name) {
         Some("this is a built-in operator".into())
     } else {
         reserved::language(name).map(|language| format!("{language} reserves this name"))

@@ -13,6 +13,9 @@ use crate::verify::{Case, Pattern, Verifier};
 /// The lengths without `--len`. A software device gets only the first two.
 const LENGTHS: [u32; 4] = [1 << 16, 1 << 20, 1 << 24, 1 << 26];
 
+/// Of a row, and on average of a segment.
+const WIDTH: u32 = 1000;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
@@ -87,20 +90,22 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 fn measure(gpu: &Gpu, plan: &Plan, len: u32) -> anyhow::Result<Row> {
-    let variant = gpu.variants(plan)?[0];
-    let mut loaded = Loaded::new(gpu, plan, variant, len)?;
+    let unit = gpu.units(plan)?.remove(0);
+    let variant = unit.variant;
+    let mut loaded = Loaded::new(gpu, &unit, len)?;
     let verifier = Verifier { plan, variant };
-    let case = Case { len, pattern: Pattern::Random, guarded: false, seed: 1 };
-    if let Some(failure) = verifier.run(&mut loaded, &case)? {
+    let case = Case { len, width: WIDTH, pattern: Pattern::for_timing(&plan.kernel), guarded: false, seed: 1 };
+    let buffers = verifier.buffers(&case);
+    if let Some(failure) = verifier.run_on(&mut loaded, &case, buffers.clone())? {
         bail!("`{}` {failure}", plan.kernel.name);
     }
-    let buffers = verifier.buffers(&case);
-    let seconds = loaded.time(len, &buffers)?;
+    let seconds = loaded.time(len, WIDTH, &buffers)?;
     let copy_seconds = gpu.time_copy(&buffers[0])?;
 
-    // The least that must move: the input once and the output once.
-    let stride = f64::from(plan.kernel.element.stride());
-    let bytes_per_second = (f64::from(len) + f64::from(plan.output_len(len))) * stride / seconds;
+    // The least that must move is each buffer once, and an `in_place` one twice.
+    let input_bytes = buffers[0].len() as f64 * 4.0;
+    let bytes = buffers.iter().map(|words| words.len() as f64 * 4.0).sum::<f64>();
+    let bytes_per_second = (bytes + if plan.kernel.is_in_place() { input_bytes } else { 0.0 }) / seconds;
     Ok(Row {
         kernel: plan.kernel.name.clone(),
         statement: plan.kernel.to_string(),
@@ -110,6 +115,6 @@ fn measure(gpu: &Gpu, plan: &Plan, len: u32) -> anyhow::Result<Row> {
         elements_per_second: f64::from(len) / seconds,
         bytes_per_second,
         copy_seconds,
-        share_of_copy: bytes_per_second / (2.0 * f64::from(len) * stride / copy_seconds),
+        share_of_copy: bytes_per_second / (2.0 * input_bytes / copy_seconds),
     })
 }

@@ -54,6 +54,7 @@ impl clap::ValueEnum for TargetName {
 pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
     let file = path.filter(|path| !path.is_dir() && !path.to_string_lossy().ends_with(std::path::is_separator));
+    arguments.program.protect(file)?;
     let implied = file.and_then(target_of);
     let mut targets: Vec<_> = arguments.targets.iter().map(|name| name.0).collect();
     if targets.is_empty() {

@@ -23,8 +23,23 @@ pub struct Program {
 
 impl Program {
     /// The file, if the program is in one.
-    pub fn path(&self) -> Option<&Path> {
+    fn path(&self) -> Option<&Path> {
         self.program.as_deref().filter(|_| !self.is_standard_input())
+    }
+
+    /// As it would be typed in a shell.
+    pub fn as_argument(&self) -> String {
+        let path = || shell_quote(&self.program.clone().unwrap_or_default().to_string_lossy());
+        self.text.as_ref().map_or_else(path, |text| format!("-e {}", shell_quote(text)))
+    }
+
+    /// Refuses to write over the program.
+    pub fn protect(&self, output: Option<&Path>) -> anyhow::Result<()> {
+        let real = |path: Option<&Path>| path?.canonicalize().ok();
+        if real(output).is_some() && real(output) == real(self.path()) {
+            bail!(Usage("-o names the program itself".into()));
+        }
+        Ok(())
     }
 
     pub fn is_standard_input(&self) -> bool {

@@ -7,13 +7,16 @@ use super::device::Device;
 use super::program::shell_quote;
 use super::{Program, print, progress_bar, table};
 use crate::check::{Choice, Strategy};
-use crate::plan::{Plan, Variant};
+use crate::emit::Unit;
 use crate::runner::{Gpu, Loaded};
 use crate::verify::{Case, Failure, GUARD_LEN, Verifier};
 
 /// The longest inputs, in words. They keep a kernel's verification to a few seconds.
 const LONGEST_ON_SOFTWARE: u32 = 1 << 21;
 const LONGEST_ON_HARDWARE: u32 = 1 << 25;
+
+/// How much shorter they are when the reference must interpret the user's functions.
+const INTERPRETER_COST: u32 = 4;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -51,8 +54,8 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     let gpu = arguments.device.open()?;
     let mut rows = Vec::new();
     for plan in &plans {
-        for variant in gpu.variants(plan)? {
-            rows.push(verify(&gpu, plan, variant, arguments)?);
+        for unit in gpu.units(plan)? {
+            rows.push(verify(&gpu, &unit, arguments)?);
         }
     }
     let failed = rows.iter().filter(|row| !row.passed).count();
@@ -66,22 +69,23 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn verify(gpu: &Gpu, plan: &Plan, variant: &Variant, arguments: &Arguments) -> anyhow::Result<Row> {
+fn verify(gpu: &Gpu, unit: &Unit, arguments: &Arguments) -> anyhow::Result<Row> {
+    let Unit { plan, variant, .. } = *unit;
     let words = if gpu.is_software() { LONGEST_ON_SOFTWARE } else { LONGEST_ON_HARDWARE };
-    let capacity = (words / plan.kernel.element.words()).min(gpu.max_len(plan));
+    let words = if plan.kernel.functions().next().is_some() { words / INTERPRETER_COST } else { words };
+    // Rows of one element make a reduction's output as long as its input.
+    let widest = plan.kernel.input().words().max(plan.kernel.element.words());
+    let capacity = (words / widest).max(4 * variant.shape.tile_len()).min(gpu.max_len(plan));
     let verifier = Verifier { plan, variant };
     let cases = verifier.cases(capacity - GUARD_LEN, arguments.seed);
     let cost = |case: &Case| u64::from(case.len + variant.shape.tile_len());
     let label = format!("{} ({})", plan.kernel.name, variant.strategy.word());
     let progress = progress_bar(label, cases.iter().map(cost).sum());
 
-    let mut loaded = Loaded::new(gpu, plan, variant, capacity)?;
+    let mut loaded = Loaded::new(gpu, unit, capacity)?;
     let wave = (variant.strategy == Strategy::Wave).then(|| gpu.wave_width(variant.shape.threads)).transpose()?;
     let failure = verifier.verify(&mut loaded, &cases, |case| progress.inc(cost(case)))?;
-    let program = match arguments.program.path() {
-        Some(path) => format!("{} --kernel {}", shell_quote(&path.to_string_lossy()), plan.kernel.name),
-        None => format!("-e {}", shell_quote(&plan.kernel.to_string())),
-    };
+    let program = format!("{} --kernel {}", arguments.program.as_argument(), plan.kernel.name);
     Ok(Row {
         kernel: plan.kernel.name.clone(),
         statement: plan.kernel.to_string(),

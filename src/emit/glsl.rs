@@ -14,7 +14,7 @@ const VERSION: &str = "#version 450 core\n";
 pub fn write(unit: &Unit) -> Result<String, Error> {
     let pass_text = |entry_point| {
         let text = from_naga(unit, entry_point)?.replacen(VERSION, "", 1);
-        Ok::<_, Error>(patches::declare_push_constants(&text))
+        Ok::<_, Error>(patches::tidy_glsl(&patches::declare_push_constants(&text), &unit.shader.module))
     };
     let mut text = header(unit) + VERSION;
     if let [only] = &unit.variant.passes[..] {
@@ -43,7 +43,7 @@ fn header(unit: &Unit) -> String {
         1 => "main".into(),
         _ => format!("main, compiled with -D{}", pass_macro(entry_point)),
     };
-    header::write(unit, &Dialect { needs, place: &place, entry: &entry, notes: Vec::new() })
+    header::write(unit, &Dialect { needs, place: &place, entry: &entry })
 }
 
 pub fn from_naga(unit: &Unit, entry_point: &str) -> Result<String, Error> {

@@ -3,36 +3,49 @@
 use naga::back::hlsl::{BindTarget, Options, PipelineOptions, ShaderModel, Writer};
 
 use super::header::{self, Dialect};
-use super::{Unit, patches};
+use super::{Feature, Unit, patches};
 use crate::Error;
 use crate::lower::Shader;
-use crate::plan::{Binding, Role};
+use crate::plan::Binding;
 
 pub fn write(unit: &Unit) -> Result<String, Error> {
-    let mut shader = patches::without_aliases(&unit.shader)?;
+    let mut shader = patches::without_double_casts(&unit.shader)?;
     if unit.uses_waves() {
         shader = patches::with_wave_argument(&shader)?;
     }
-    let text = from_naga(unit, &shader)?;
+    let text = patches::fill_double_casts(from_naga(unit, &shader)?);
     let text = patches::restore_entry_points(patches::unwrap_conditions(&text), &unit.shader.module);
     let model = format!("Shader Model {}", shader_model(unit).to_str().replace('_', "."));
+    let mut needs = vec![&model[..], "Raw (byte address) buffers"];
+    needs.extend(unit.features().into_iter().filter_map(|feature| match feature {
+        Feature::F16 => Some("16-bit types: compile with -enable-16bit-types"),
+        Feature::Int64 => Some("64-bit integers"),
+        Feature::F64 => Some("Doubles"),
+        Feature::Waves => None,
+    }));
     let dialect = Dialect {
-        needs: vec![&model, "Raw (byte address) buffers"],
+        needs,
         place: &|number, binding| format!("register({})", register(number, binding)),
         entry: &str::to_owned,
-        notes: Vec::new(),
     };
     Ok(header::write(unit, &dialect) + &text)
 }
 
 pub fn shader_model(unit: &Unit) -> ShaderModel {
-    if unit.uses_waves() { ShaderModel::V6_0 } else { ShaderModel::V5_0 }
+    let model = |feature| match feature {
+        Feature::F16 => ShaderModel::V6_2,
+        Feature::Waves | Feature::Int64 | Feature::F64 => ShaderModel::V6_0,
+    };
+    unit.features()
+        .into_iter()
+        .map(model)
+        .fold(ShaderModel::V5_0, |most, model| if model > most { model } else { most })
 }
 
 /// A register has its binding's number, so that compiling the HLSL for Vulkan needs no shifts.
 pub fn register(number: u32, binding: &Binding) -> String {
     match binding {
-        Binding { role: Role::Params, .. } => format!("b{number}"),
+        Binding { role, .. } if role.is_uniform() => format!("b{number}"),
         Binding { writable: true, .. } => format!("u{number}"),
         Binding { writable: false, .. } => format!("t{number}"),
     }

@@ -19,6 +19,11 @@ pub fn units(plan: &Plan) -> Result<Vec<Unit<'_>>, Error> {
     plan.variants.iter().map(|variant| Unit::new(plan, variant, Params::Uniform)).collect()
 }
 
+/// What follows the length: nothing, or the width as written.
+pub fn width(plan: &Plan, written: &'static str) -> &'static str {
+    if plan.kernel.rows { written } else { "" }
+}
+
 /// The names of the buffer arguments, in order.
 pub fn arguments(plan: &Plan) -> Vec<&'static str> {
     plan.callers_buffers().map(|(binding, _)| binding.role.word()).collect()
@@ -28,7 +33,11 @@ pub fn header(plans: &[Plan]) -> String {
     let mut lines = Vec::new();
     for plan in plans {
         lines.push(plan.kernel.to_string());
-        lines.push(format!("  {}: encode(encoder, {}, len)", type_name(plan), arguments(plan).join(", ")));
+        lines.push(format!(
+            "  {}: encode(encoder, {})",
+            type_name(plan),
+            [&arguments(plan), plan.numbers()].concat().join(", ")
+        ));
         lines.extend(description(plan).iter().map(|line| format!("  {line}")));
     }
     lines.extend([String::new(), NOTICE.into()]);
@@ -38,21 +47,16 @@ pub fn header(plans: &[Plan]) -> String {
 /// Markdown list items on what the kernel needs.
 pub fn description(plan: &Plan) -> Vec<String> {
     let buffers = plan.callers_buffers().map(|(binding, contents)| {
-        let (name, element) = (binding.role.word(), contents.element);
-        format!(
-            "- `{name}` holds `{} x {element}`, with a stride of {} bytes.",
-            count(contents.count),
-            element.stride()
-        )
+        let (name, element) = (binding.role.word(), &contents.element);
+        format!("- `{name}` holds `{} x {element}`, with a stride of {} bytes.", count(contents.count), element.stride)
     });
-    let waves = match plan.kernel.strategy {
-        None => "uses subgroups if the device has them",
-        Some(Strategy::Wave) => "needs subgroups",
-        Some(Strategy::Shared) => "needs no features",
+    let waves = match &plan.variants[..] {
+        [only] if only.strategy == Strategy::Wave => "needs subgroups",
+        [_] => "uses no subgroups",
+        _ => "uses subgroups if the device has them",
     };
-    buffers
-        .chain([format!("- It {waves}, and has workgroups of {} threads.", plan.variants[0].shape.threads)])
-        .collect()
+    let threads = plan.variants.iter().map(|variant| variant.shape.threads).max().unwrap_or_default();
+    buffers.chain([format!("- It {waves}, and has workgroups of up to {threads} threads.")]).collect()
 }
 
 /// Replaces each `{{name}}`. A value's later lines are indented like the line that it starts on.

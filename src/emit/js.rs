@@ -4,7 +4,7 @@ use heck::ToShoutySnakeCase;
 use serde_json::json;
 
 use super::host::{self, fill, lines};
-use super::{Unit, wgsl};
+use super::{Feature, Unit, wgsl};
 use crate::Error;
 use crate::plan::{MAX_BUFFER_BYTES, Plan};
 
@@ -20,14 +20,15 @@ pub fn module(plans: &[Plan]) -> Result<String, Error> {
 
 fn class(plan: &Plan) -> Result<String, Error> {
     let units = host::units(plan)?;
-    let shader = |unit| Ok(quote(&(wgsl::browser_prelude(unit).to_owned() + &wgsl::body(unit)?)));
+    let shader = |unit| Ok(quote(&wgsl::browser_body(unit)?));
     let shaders = units.iter().map(shader).collect::<Result<Vec<_>, Error>>()?;
     let slots = plan.callers_buffers().map(|(binding, contents)| {
-        json!({ "name": binding.role.word(), "writable": binding.writable, "size": contents.size() })
+        json!({ "name": binding.role.word(), "writable": binding.writable, "uniform": binding.role.is_uniform(), "size": contents.size() })
     });
     let data = json!({
         "name": plan.kernel.name,
-        "maxBufferBytes": MAX_BUFFER_BYTES,
+        "rows": plan.kernel.rows,
+    "maxBufferBytes": MAX_BUFFER_BYTES,
         "slots": slots.collect::<Vec<_>>(),
         "variants": units.iter().map(variant).collect::<Vec<_>>(),
     });
@@ -38,6 +39,7 @@ fn class(plan: &Plan) -> Result<String, Error> {
             ("type", &host::type_name(plan)),
             ("strides", &lines(strides(plan).map(|(name, stride)| format!("static {name} = {stride};")))),
             ("arguments", &host::arguments(plan).join(", ")),
+            ("width", host::width(plan, ", width")),
             ("plan", &format!("{data:#}")),
             ("shaders", &shaders.join(", ")),
         ],
@@ -48,7 +50,7 @@ fn variant(unit: &Unit) -> serde_json::Value {
     let passes =
         unit.variant.passes.iter().map(|pass| json!({ "entryPoint": pass.entry_point, "groups": pass.groups }));
     json!({
-        "features": unit.features(),
+        "features": unit.features().into_iter().map(Feature::name).collect::<Vec<_>>(),
         "threads": unit.variant.shape.threads,
         "workgroupBytes": unit.shader.workgroup_bytes(),
         "scratch": unit.variant.scratch,
@@ -66,6 +68,8 @@ pub fn declarations(plans: &[Plan]) -> String {
                 ("statement", &plan.kernel.to_string()),
                 ("description", &lines(host::description(plan).iter().map(|line| format!("* {line}")))),
                 ("strides", &lines(strides(plan).map(|(name, stride)| format!("static readonly {name}: {stride};")))),
+                ("width", host::width(plan, ", width: number")),
+                ("width_type", host::width(plan, "<[width: number]>")),
                 ("parameters", &parameters.join(", ")),
             ],
         )
@@ -75,7 +79,7 @@ pub fn declarations(plans: &[Plan]) -> String {
 
 fn strides(plan: &Plan) -> impl Iterator<Item = (String, u32)> {
     plan.callers_buffers().map(|(binding, contents)| {
-        (format!("{}_STRIDE", binding.role.word().to_shouty_snake_case()), contents.element.stride())
+        (format!("{}_STRIDE", binding.role.word().to_shouty_snake_case()), contents.element.stride)
     })
 }
 

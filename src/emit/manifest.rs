@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Target, Unit, glsl, hlsl};
+use super::{Feature, Target, Unit, glsl, hlsl};
 use crate::check::Choice;
 use crate::lower::Params;
-use crate::plan::{Binding, Count, MAX_GRID, Role, Size};
+use crate::plan::{Binding, Contents, Count, MAX_BUFFER_BYTES, MAX_GRID, Size};
 
 const VERSION: u32 = 1;
 
@@ -111,14 +111,18 @@ fn kernel<'a>(unit: &Unit<'a>) -> Kernel<'a> {
     Kernel {
         name,
         statement: plan.kernel.to_string(),
-        files: Target::SHADERS.iter().map(|target| (target.name(), target.file_name(name))).collect(),
+        files: Target::SHADERS
+            .into_iter()
+            .filter(|&target| unit.suits(target))
+            .map(|target| (target.name(), target.file_name(name)))
+            .collect(),
         needs: Needs {
-            features: unit.features(),
+            features: unit.features().into_iter().map(Feature::name).collect(),
             shader_model: hlsl::shader_model(unit).to_str().replace('_', "."),
             workgroup_threads: variant.shape.threads,
             workgroup_bytes: unit.shader.workgroup_bytes(),
         },
-        max_len: plan.max_len(),
+        max_len: plan.max_len(MAX_BUFFER_BYTES),
         bindings: (0..).zip(buffers).map(|(number, binding)| buffer(unit, number, binding)).collect(),
         params: ParamBlock {
             name: &params.name,
@@ -126,22 +130,24 @@ fn kernel<'a>(unit: &Unit<'a>) -> Kernel<'a> {
             binding: buffers.len() as u32,
             register: hlsl::register(buffers.len() as u32, params),
             size: 16,
-            fields: vec![Field { name: "len", layout: Component { scalar: "u32", offset: 0 } }],
+            fields: (0..)
+                .zip(plan.numbers())
+                .map(|(at, name)| Field { name, layout: Component { scalar: "u32", offset: at * 4 } })
+                .collect(),
         },
         passes: passes.collect(),
     }
 }
 
 fn buffer<'a>(unit: &Unit, number: u32, binding: &'a Binding) -> Buffer<'a> {
-    debug_assert_ne!(binding.role, Role::Params);
-    let element = binding.contents.map(|contents| {
-        let element = contents.element;
-        let component = |index| Component { scalar: element.scalar.word(), offset: index * 4 };
-        Element {
-            name: element.to_string(),
-            stride: element.stride(),
-            components: (0..element.components).map(component).collect(),
-        }
+    let element = binding.contents.as_ref().map(|Contents { element, .. }| Element {
+        name: element.to_string(),
+        stride: element.stride,
+        components: element
+            .leaves
+            .iter()
+            .map(|leaf| Component { scalar: leaf.scalar.word(), offset: leaf.offset })
+            .collect(),
     });
     Buffer {
         role: binding.role.word(),
@@ -149,7 +155,7 @@ fn buffer<'a>(unit: &Unit, number: u32, binding: &'a Binding) -> Buffer<'a> {
         binding: number,
         register: hlsl::register(number, binding),
         writable: binding.writable,
-        size: binding.contents.map_or(unit.variant.scratch, |contents| contents.size()),
+        size: binding.contents.as_ref().map_or(unit.variant.scratch, Contents::size),
         element,
     }
 }

@@ -1,5 +1,6 @@
 //! Plans and their modules to files, with one module here for each target.
 
+mod features;
 mod glsl;
 mod header;
 mod hlsl;
@@ -9,14 +10,19 @@ mod manifest;
 mod msl;
 mod patches;
 mod rust;
+mod rust_types;
 mod spirv;
 mod target;
 pub mod wgsl;
 
+pub use features::Feature;
+#[cfg(feature = "cli")]
+pub use host::units;
 pub use target::Target;
 
 use crate::Error;
 use crate::check::Strategy;
+use crate::diagnostic::Problem;
 use crate::lower::{Params, Shader, lower};
 use crate::plan::{Plan, Variant};
 
@@ -58,6 +64,8 @@ pub struct Program<'a> {
     pub name: &'a str,
     pub plans: &'a [Plan],
     pub params: Params,
+    /// Shows a problem in its place in the source.
+    pub refuse: &'a dyn Fn(Problem) -> Error,
 }
 
 /// A lowered variant, which is what a shader file holds.
@@ -71,11 +79,6 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     pub fn new(plan: &'a Plan, variant: &'a Variant, params: Params) -> Result<Self, Error> {
         Ok(Self { plan, variant, params, shader: lower(plan, variant, params)? })
-    }
-
-    /// By their names in WebGPU.
-    pub fn features(&self) -> Vec<&'static str> {
-        self.uses_waves().then_some("subgroups").into_iter().collect()
     }
 
     pub fn uses_waves(&self) -> bool {
@@ -94,9 +97,11 @@ pub fn emit(program: &Program, targets: &[Target]) -> Result<Vec<Output>, Error>
             ));
         }
     }
-    let with_files = if only_host_code { &[] } else { program.plans };
-    let units = with_files.iter().map(|plan| Unit::new(plan, &plan.variants[0], program.params));
+    let units = program.plans.iter().map(|plan| Unit::new(plan, &plan.variants[0], program.params));
     let units = units.collect::<Result<Vec<_>, _>>()?;
+    for (unit, &target) in units.iter().flat_map(|unit| targets.iter().map(move |target| (unit, target))) {
+        features::check(unit, target).map_err(program.refuse)?;
+    }
 
     let mut outputs = Vec::new();
     for &target in targets {

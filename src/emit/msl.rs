@@ -7,16 +7,10 @@ use super::{Unit, patches};
 use crate::Error;
 
 pub fn write(unit: &Unit) -> Result<String, Error> {
-    let text = patches::declare_threadgroup_memory(&from_naga(unit)?);
-    let count = unit.plan.bindings.len();
-    let mut needs = vec!["Metal Shading Language 2.2"];
+    let text = patches::drop_buffer_sizes(&patches::declare_threadgroup_memory(&from_naga(unit)?));
+    let mut needs = vec!["Metal Shading Language 2.3"];
     needs.extend(unit.uses_waves().then_some("SIMD-group functions"));
-    let dialect = Dialect {
-        needs,
-        place: &|number, _| format!("buffer({number})"),
-        entry: &str::to_owned,
-        notes: vec![format!("buffer({count}) is declared but never read: bind any 64 bytes to it.")],
-    };
+    let dialect = Dialect { needs, place: &|number, _| format!("buffer({number})"), entry: &str::to_owned };
     Ok(header::write(unit, &dialect) + &patches::restore_entry_points(text, &unit.shader.module))
 }
 
@@ -32,7 +26,7 @@ pub fn from_naga(unit: &Unit) -> Result<String, Error> {
         sizes_buffer: Some(count),
     };
     let options = Options {
-        lang_version: (2, 2),
+        lang_version: (2, 3),
         per_entry_point_map: unit
             .variant
             .passes

@@ -1,167 +1,167 @@
 //! The bodies of the functions in `hooks.wgsl`, built as IR.
 
-use naga::{BinaryOperator as Op, Expression, Literal, MathFunction, Module, Statement};
+use naga::{BinaryOperator as Op, Expression, GlobalVariable, Handle, MathFunction, Module, Statement};
 
-use super::builder::{Builder, Value};
-use crate::check::{Element, Kernel, Operator, Scalar};
-
-const SIGN: u32 = 1 << 31;
-
-/// How many bit patterns of one sign are NaNs.
-const NANS: u32 = (1 << 23) - 1;
-
-/// The type in which the kernel combines values.
-pub fn carry(kernel: &Kernel) -> Element {
-    let scalar = match (kernel.element.scalar, kernel.operator) {
-        (Scalar::F32, Operator::Sum | Operator::Product) => Scalar::F32,
-        (Scalar::I32, Operator::Min | Operator::Max) => Scalar::I32,
-        // Only unsigned arithmetic wraps in every language. Floats are compared as ranks.
-        _ => Scalar::U32,
-    };
-    Element { scalar, ..kernel.element }
-}
+use super::bits::{self, Bits, Rank};
+use super::builder::{Builder, Helpers, Value};
+use crate::check::{Builtin, Element, Kernel, Operator, PREFIX};
+use crate::plan::value_form;
 
 pub fn install(module: &mut Module, kernel: &Kernel) {
-    let hooks = Hooks { kernel, carry: carry(kernel) };
+    let helpers: Helpers =
+        module.functions.iter().filter_map(|(handle, it)| Some((it.name.clone()?, handle))).collect();
+    let callee = |name: &str| {
+        let handle = *helpers.get(&format!("{PREFIX}{name}"))?;
+        let function = &module.functions[handle];
+        let arguments = function.arguments.iter().map(|argument| argument.ty).collect();
+        Some(Callee { handle, arguments, result: function.result.as_ref()?.ty })
+    };
+    let hooks = Hooks {
+        kernel,
+        value: value_form(kernel),
+        operator: callee(kernel.operator.name()),
+        map: kernel.map.as_ref().and_then(|map| callee(&map.function.name)),
+        uniform: module.global_variables.fetch_if(|variable| variable.name.as_deref() == Some("uniform_words")),
+    };
     for (_, function) in module.functions.iter_mut() {
         let build = match function.name.as_deref() {
-            Some("identity") => Hooks::identity,
-            Some("combine") => Hooks::combine,
-            Some("choose") => Hooks::choose,
+            Some("operate") => Hooks::operate,
+            Some("pick") => Hooks::pick,
+            Some("read_input") => Hooks::read_input,
             Some("decode") => Hooks::decode,
             Some("encode") => Hooks::encode,
-            Some("to_words") => Hooks::pack,
-            Some("from_words") => Hooks::unpack,
+            Some("value_to_words") => Hooks::value_to_words,
+            Some("value_from_words") => Hooks::value_from_words,
             _ => continue,
         };
-        let mut body = Builder::new(&mut module.types, function);
+        let mut body = Builder::new(&mut module.types, function, &helpers);
         let value = Some(build(&hooks, &mut body));
         body.push(Statement::Return { value });
     }
 }
 
+/// One of the user's functions, in the kernel's module.
+struct Callee {
+    handle: Handle<naga::Function>,
+    arguments: Vec<Handle<naga::Type>>,
+    result: Handle<naga::Type>,
+}
+
 struct Hooks<'a> {
     kernel: &'a Kernel,
-    carry: Element,
+    value: Element,
+    operator: Option<Callee>,
+    map: Option<Callee>,
+    uniform: Option<Handle<GlobalVariable>>,
 }
 
 impl Hooks<'_> {
-    fn identity(&self, body: &mut Builder) -> Value {
-        let literal = match (self.carry.scalar, self.kernel.operator) {
-            (Scalar::F32, Operator::Sum) => Literal::F32(0.0),
-            (Scalar::F32, _) => Literal::F32(1.0),
-            (Scalar::I32, Operator::Min) => Literal::I32(i32::MAX),
-            (Scalar::I32, _) => Literal::I32(i32::MIN),
-            (Scalar::U32, Operator::Product) => Literal::U32(1),
-            (Scalar::U32, Operator::Min | Operator::And) => Literal::U32(u32::MAX),
-            (Scalar::U32, _) => Literal::U32(0),
-        };
-        let component = body.add(Expression::Literal(literal));
-        body.compose_result(vec![component; self.carry.components as usize])
-    }
-
-    fn combine(&self, body: &mut Builder) -> Value {
+    fn operate(&self, body: &mut Builder) -> Value {
         let (earlier, later) = (body.argument(0), body.argument(1));
         let math = |fun| Expression::Math { fun, arg: earlier, arg1: Some(later), arg2: None, arg3: None };
         let binary = |op| Expression::Binary { op, left: earlier, right: later };
-        body.add(match self.kernel.operator {
-            Operator::Sum => binary(Op::Add),
-            Operator::Product => binary(Op::Multiply),
-            Operator::Min => math(MathFunction::Min),
-            Operator::Max => math(MathFunction::Max),
-            Operator::And => binary(Op::And),
-            Operator::Or => binary(Op::InclusiveOr),
-            Operator::Xor => binary(Op::ExclusiveOr),
+        let Operator::Builtin(builtin) = self.kernel.operator else {
+            return body
+                .call(self.operator.as_ref().expect("the operator is in the module").handle, vec![earlier, later]);
+        };
+        body.add(match builtin {
+            Builtin::Sum => binary(Op::Add),
+            Builtin::Product => binary(Op::Multiply),
+            Builtin::Min => math(MathFunction::Min),
+            Builtin::Max => math(MathFunction::Max),
+            Builtin::And => binary(Op::And),
+            Builtin::Or => binary(Op::InclusiveOr),
+            Builtin::Xor => binary(Op::ExclusiveOr),
         })
     }
 
-    fn choose(&self, body: &mut Builder) -> Value {
+    fn pick(&self, body: &mut Builder) -> Value {
         let (if_false, if_true, condition) = (body.argument(0), body.argument(1), body.argument(2));
-        body.select(if_false, if_true, condition)
+        body.pick(body.result_type(), if_false, if_true, condition)
+    }
+
+    fn read_input(&self, body: &mut Builder) -> Value {
+        let (Some(map), Some(callee)) = (&self.kernel.map, &self.map) else { return self.decode(body) };
+        let input = argument_bits(body, &map.input);
+        let mut arguments = vec![assemble(body, &map.input, callee.arguments[0], &input)];
+        if map.takes_index {
+            arguments.push(body.argument(1));
+        }
+        if let (Some(element), Some(variable)) = (&map.uniform, self.uniform) {
+            let words = body.add(Expression::GlobalVariable(variable));
+            let bits = bits::split(body, element, |body, index| {
+                let pointer = body.member(words, index);
+                body.add(Expression::Load { pointer })
+            });
+            arguments.push(assemble(body, element, callee.arguments[arguments.len()], &bits));
+        }
+        let mapped = body.call(callee.handle, arguments);
+        if self.value.ty == self.kernel.element.ty {
+            return mapped;
+        }
+        let bits = disassemble(body, &self.kernel.element, callee.result, mapped);
+        self.value_of_element(body, &bits)
     }
 
     fn decode(&self, body: &mut Builder) -> Value {
-        let mut words = self.argument_words(body);
-        if let Some(rotation) = self.rank_rotation() {
-            words = words.into_iter().map(|bits| float_to_rank(body, bits, rotation)).collect();
-        }
-        self.carry_of(body, words)
+        let bits = argument_bits(body, &self.kernel.element);
+        self.value_of_element(body, &bits)
     }
 
     fn encode(&self, body: &mut Builder) -> Value {
-        let mut words = self.words_of_argument(body);
-        if let Some(rotation) = self.rank_rotation() {
-            words = words.into_iter().map(|rank| rank_to_float(body, rank, rotation)).collect();
-        }
-        // Padding is written too, because memory is slow to store part of a cache sector.
-        words.resize_with(self.kernel.element.words() as usize, || body.word(0));
-        body.compose_result(words)
+        let (value, ty) = (body.argument(0), body.argument_type(0));
+        let bits = match self.rank() {
+            Some(rank) => body.leaves(value, ty).into_iter().map(|leaf| rank.to_bits(body, leaf)).collect(),
+            None => disassemble(body, &self.value, ty, value),
+        };
+        result_words(body, &self.kernel.element, bits)
     }
 
-    fn pack(&self, body: &mut Builder) -> Value {
-        let words = self.words_of_argument(body);
-        body.compose_result(words)
-    }
-
-    fn unpack(&self, body: &mut Builder) -> Value {
-        let words = self.argument_words(body);
-        self.carry_of(body, words)
-    }
-
-    /// The first words of an array argument, one for each component.
-    fn argument_words(&self, body: &mut Builder) -> Vec<Value> {
-        let array = body.argument(0);
-        (0..self.carry.components).map(|index| body.member(array, index)).collect()
-    }
-
-    /// The bits of each component of a `Carry` argument.
-    fn words_of_argument(&self, body: &mut Builder) -> Vec<Value> {
+    fn value_to_words(&self, body: &mut Builder) -> Value {
         let value = body.argument(0);
-        let word = |index| {
-            let component = if self.carry.components == 1 { value } else { body.member(value, index) };
-            if self.carry.scalar == Scalar::U32 { component } else { body.bitcast(component, naga::Scalar::U32) }
-        };
-        (0..self.carry.components).map(word).collect()
+        let bits = disassemble(body, &self.value, body.argument_type(0), value);
+        result_words(body, &self.value, bits)
     }
 
-    fn carry_of(&self, body: &mut Builder, words: Vec<Value>) -> Value {
-        let component = |word| match self.carry.scalar {
-            Scalar::U32 => word,
-            Scalar::I32 => body.bitcast(word, naga::Scalar::I32),
-            Scalar::F32 => body.bitcast(word, naga::Scalar::F32),
-        };
-        let components = words.into_iter().map(component).collect();
-        body.compose_result(components)
+    fn value_from_words(&self, body: &mut Builder) -> Value {
+        let bits = argument_bits(body, &self.value);
+        assemble(body, &self.value, body.result_type(), &bits)
     }
 
-    /// A float's rank is its place in IEEE total order, rotated so that the NaNs of both signs lie at
-    /// the end that wins. That leaves the identity at the other end, and integer `min` or `max` does
-    /// the rest. Native float `min` and `max` promise nothing for NaNs, zeros or subnormals.
-    fn rank_rotation(&self) -> Option<u32> {
-        match (self.kernel.element.scalar, self.kernel.operator) {
-            (Scalar::F32, Operator::Min) => Some(NANS),
-            (Scalar::F32, Operator::Max) => Some(NANS.wrapping_neg()),
+    fn value_of_element(&self, body: &mut Builder, bits: &[Bits]) -> Value {
+        let Some(rank) = self.rank() else { return assemble(body, &self.value, body.result_type(), bits) };
+        let ranks: Vec<_> = bits.iter().map(|bits| rank.of_bits(body, bits)).collect();
+        body.compose(body.result_type(), &mut ranks.into_iter())
+    }
+
+    fn rank(&self) -> Option<Rank> {
+        let float = self.kernel.element.ty.component().filter(|scalar| scalar.is_float())?;
+        match self.kernel.operator {
+            Operator::Builtin(winner @ (Builtin::Min | Builtin::Max)) => {
+                Some(Rank { float, least_wins: winner == Builtin::Min })
+            }
             _ => None,
         }
     }
 }
 
-fn float_to_rank(body: &mut Builder, bits: Value, rotation: u32) -> Value {
-    let ordered = flip(body, bits, Op::GreaterEqual);
-    let rotation = body.word(rotation);
-    body.binary(Op::Add, ordered, rotation)
+/// The bits of the element whose words are the first argument.
+fn argument_bits(body: &mut Builder, element: &Element) -> Vec<Bits> {
+    let words = body.argument(0);
+    bits::split(body, element, |body, index| body.member(words, index))
 }
 
-fn rank_to_float(body: &mut Builder, rank: Value, rotation: u32) -> Value {
-    let rotation = body.word(rotation);
-    let ordered = body.binary(Op::Subtract, rank, rotation);
-    flip(body, ordered, Op::Less)
+fn result_words(body: &mut Builder, element: &Element, bits: Vec<Bits>) -> Value {
+    let words = bits::join(body, element, bits);
+    body.compose(body.result_type(), &mut words.into_iter())
 }
 
-/// Flips the top bit, and all others too if the word compares with the top bit as `negative`.
-fn flip(body: &mut Builder, word: Value, negative: Op) -> Value {
-    let (sign, all) = (body.word(SIGN), body.word(u32::MAX));
-    let is_negative = body.binary(negative, word, sign);
-    let mask = body.select(sign, all, is_negative);
-    body.binary(Op::ExclusiveOr, word, mask)
+fn assemble(body: &mut Builder, element: &Element, ty: Handle<naga::Type>, bits: &[Bits]) -> Value {
+    let leaves: Vec<_> =
+        element.scalars().zip(bits).map(|(scalar, bits)| bits::to_scalar(body, scalar, bits)).collect();
+    body.compose(ty, &mut leaves.into_iter())
+}
+
+fn disassemble(body: &mut Builder, element: &Element, ty: Handle<naga::Type>, value: Value) -> Vec<Bits> {
+    element.scalars().zip(body.leaves(value, ty)).map(|(scalar, leaf)| bits::of_scalar(body, scalar, leaf)).collect()
 }

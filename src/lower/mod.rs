@@ -1,15 +1,20 @@
 //! A plan's variant to a validated naga module. Every shader target is written from that module.
 
-mod builder;
+mod aliases;
+mod bits;
+pub mod builder;
 mod hooks;
 mod templates;
 mod unroll;
 
+use std::collections::BTreeSet;
+
 use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, ResourceBinding};
+use naga::{AddressSpace, Expression, Module, ResourceBinding};
 
 use crate::Error;
+use crate::check::{PREFIX, Scalar};
 use crate::plan::{Plan, Role, Variant};
 
 pub struct Shader {
@@ -30,9 +35,11 @@ pub fn lower(plan: &Plan, variant: &Variant, params: Params) -> Result<Shader, E
         naga::front::wgsl::parse_str(&source).map_err(|error| Error::Internal(error.emit_to_string(&source)))?;
     hooks::install(&mut module, &plan.kernel);
     name_entry_points(&mut module, variant);
-    yield_type_name(&mut module, &plan.kernel.name);
     assign_bindings(&mut module, plan, params);
+    share_staging(&mut module);
     unroll::unroll(&mut module)?;
+    restore_user_names(&mut module, &plan.kernel.name);
+    aliases::merge(&mut module);
     validate(&module)?;
     compact(&mut module, KeepUnused::No);
     Shader::new(module)
@@ -41,6 +48,17 @@ pub fn lower(plan: &Plan, variant: &Variant, params: Params) -> Result<Shader, E
 impl Shader {
     pub fn new(module: Module) -> Result<Self, Error> {
         Ok(Self { info: validate(&module)?, module })
+    }
+
+    /// Those beyond WGSL's basic three, which targets and devices may lack.
+    pub fn optional_scalars(&self) -> BTreeSet<Scalar> {
+        let declared = self.module.types.iter().map(|(_, ty)| &ty.inner);
+        let functions = self.module.functions.iter().map(|(handle, function)| (function, &self.info[handle]));
+        let computed = functions.flat_map(|(function, info)| {
+            function.expressions.iter().map(|(value, _)| info[value].ty.inner_with(&self.module.types))
+        });
+        let scalars = declared.chain(computed).filter_map(|ty| Scalar::from_naga(ty.scalar()?));
+        scalars.filter(|scalar| scalar.bytes() != 4).collect()
     }
 
     /// Counted as WebGPU counts it against the device's limit.
@@ -69,20 +87,43 @@ fn name_entry_points(module: &mut Module, variant: &Variant) {
     });
 }
 
-/// naga names types before entry points, so a type would keep a name that both have.
-fn yield_type_name(module: &mut Module, name: &str) {
-    let found = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name));
-    if let Some((handle, inner)) = found.map(|(handle, ty)| (handle, ty.inner.clone())) {
-        module.types.replace(handle, naga::Type { name: Some(format!("{name}_type")), inner });
+/// Drops the prefix where no function of the templates has the name. naga's writers keep the rest
+/// apart, but they name types before entry points, so a type must give up a name that the kernel has.
+fn restore_user_names(module: &mut Module, kernel: &str) {
+    let taken: BTreeSet<_> = module.functions.iter().filter_map(|(_, function)| function.name.clone()).collect();
+    let restore = |name: &mut Option<String>| {
+        let plain = name.as_deref().and_then(|name| name.strip_prefix(PREFIX)).filter(|plain| !taken.contains(*plain));
+        *name = plain.map(String::from).or(name.take());
+    };
+    for (handle, mut ty) in module.types.iter().map(|(handle, ty)| (handle, ty.clone())).collect::<Vec<_>>() {
+        restore(&mut ty.name);
+        ty.name = ty.name.map(|name| if name == kernel { name + "_type" } else { name });
+        if module.types.get(&ty).is_none() {
+            module.types.replace(handle, ty);
+        }
+    }
+    module.constants.iter_mut().for_each(|(_, constant)| restore(&mut constant.name));
+    module.functions.iter_mut().for_each(|(_, function)| restore(&mut function.name));
+}
+
+/// Results leave through the workgroup array that the input came through, if it has the right shape.
+fn share_staging(module: &mut Module) {
+    let find = |name| module.global_variables.fetch_if(|variable| variable.name.as_deref() == Some(name));
+    let (Some(input), Some(output)) = (find("staging"), find("output_staging")) else { return };
+    if module.global_variables[input].ty == module.global_variables[output].ty {
+        let expressions = module.functions.iter_mut().flat_map(|(_, function)| function.expressions.iter_mut());
+        for (_, expression) in expressions.filter(|(_, it)| **it == Expression::GlobalVariable(output)) {
+            *expression = Expression::GlobalVariable(input);
+        }
     }
 }
 
 fn assign_bindings(module: &mut Module, plan: &Plan, params: Params) {
     for (_, variable) in module.global_variables.iter_mut() {
+        // `uniform` is a word of WGSL's own.
+        let name = variable.name.as_deref().map(|name| name.trim_end_matches("_words"));
         let mut numbered = (0..).zip(&plan.bindings);
-        let Some((number, binding)) =
-            numbered.find(|(_, binding)| variable.name.as_deref() == Some(binding.role.word()))
-        else {
+        let Some((number, binding)) = numbered.find(|(_, binding)| name == Some(binding.role.word())) else {
             continue;
         };
         variable.name = Some(binding.name.clone());

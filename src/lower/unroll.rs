@@ -20,6 +20,9 @@ pub fn unroll(module: &mut Module) -> Result<(), Error> {
     let entry_points = module.entry_points.iter_mut().map(|entry_point| &mut entry_point.function);
     for function in module.functions.iter_mut().map(|(_, function)| function).chain(entry_points) {
         let name = function.name.clone().unwrap_or_default();
+        if name.starts_with(crate::check::PREFIX) {
+            continue;
+        }
         rewrite(function, constants).map_err(|why| Error::Internal(format!("can't unroll `{name}`: {why}")))?;
     }
     Ok(())

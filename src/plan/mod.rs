@@ -6,7 +6,7 @@ mod tuning;
 
 pub use tuning::Shape;
 
-use crate::check::{Algorithm, Kernel, Operation, Strategy};
+use crate::check::{Algorithm, Builtin, Element, Kernel, Operation, Operator, Scalar, Strategy, Type};
 
 /// The most workgroups that every API allows in one dimension of a dispatch.
 pub const MAX_GRID: u32 = 65_535;
@@ -43,12 +43,18 @@ pub struct Pass {
 /// `clamp(ceil(len / per), min, max)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Count {
+    /// [`Count::WIDTH`] stands for the width of a row.
+    #[serde(serialize_with = "serialize_per")]
     pub per: u32,
     pub min: u32,
     pub max: u32,
 }
 
-/// `base + each * count` bytes.
+fn serialize_per<S: serde::Serializer>(per: &u32, serializer: S) -> Result<S::Ok, S::Error> {
+    if *per == Count::WIDTH { serializer.serialize_str("width") } else { serializer.serialize_u32(*per) }
+}
+
+/// `base + each * count` bytes, rounded up to a multiple of 4.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Size {
     pub base: u32,
@@ -66,9 +72,9 @@ pub struct Binding {
     pub contents: Option<Contents>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Contents {
-    pub element: crate::check::Element,
+    pub element: Element,
     pub count: Count,
 }
 
@@ -78,6 +84,8 @@ pub enum Role {
     Output,
     /// Both input and output.
     Data,
+    Flags,
+    Uniform,
     Scratch,
     Params,
 }
@@ -88,21 +96,33 @@ impl Role {
             Self::Input => "input",
             Self::Output => "output",
             Self::Data => "data",
+            Self::Flags => "flags",
+            Self::Uniform => "uniform",
             Self::Scratch => "scratch",
             Self::Params => "params",
         }
     }
+
+    pub fn is_uniform(self) -> bool {
+        matches!(self, Self::Uniform | Self::Params)
+    }
 }
 
 impl Contents {
-    pub fn size(self) -> Size {
-        Size { base: 0, each: self.element.stride(), count: self.count }
+    pub fn size(&self) -> Size {
+        Size { base: 0, each: self.element.stride, count: self.count }
     }
 }
 
 impl Count {
     pub const ONE: Self = Self { per: 1, min: 1, max: 1 };
+    pub const WIDTH: u32 = 0;
     pub const LEN: Self = Self::one_per(1);
+
+    #[cfg(feature = "cli")]
+    pub fn at(self, len: u32, width: u32) -> u32 {
+        len.div_ceil(if self.per == Self::WIDTH { width } else { self.per }).clamp(self.min, self.max)
+    }
 
     const fn one_per(per: u32) -> Self {
         Self { per, min: 0, max: u32::MAX }
@@ -118,9 +138,16 @@ impl Plan {
         let algorithm = match kernel.operation {
             Operation::Scan { algorithm: Some(algorithm), .. } => algorithm,
             Operation::Scan { in_place: false, .. } => Algorithm::Lookback,
+            // Without waves, a reduction must also suit APIs that allow no waiting.
+            Operation::Reduce if kernel.rows && kernel.strategy != Some(Strategy::Shared) => Algorithm::Lookback,
             Operation::Scan { in_place: true, .. } | Operation::Reduce => Algorithm::Multipass,
         };
-        let strategies = kernel.strategy.map_or(vec![Strategy::Wave, Strategy::Shared], |strategy| vec![strategy]);
+        let strategies = match kernel.strategy {
+            // Wave operations would group the operands by the wave's width.
+            _ if kernel.deterministic => vec![Strategy::Shared],
+            Some(strategy) => vec![strategy],
+            None => vec![Strategy::Wave, Strategy::Shared],
+        };
         let variants = strategies
             .into_iter()
             .map(|strategy| variant(&kernel, algorithm, strategy, shape(&kernel, strategy)))
@@ -142,33 +169,81 @@ impl Plan {
         })
     }
 
-    pub fn callers_buffers(&self) -> impl Iterator<Item = (&Binding, Contents)> {
-        self.bindings.iter().filter_map(|binding| Some((binding, binding.contents?)))
+    pub fn callers_buffers(&self) -> impl Iterator<Item = (&Binding, &Contents)> {
+        self.bindings.iter().filter_map(|binding| Some((binding, binding.contents.as_ref()?)))
+    }
+
+    /// Among the caller's buffers.
+    #[cfg(feature = "cli")]
+    pub fn position(&self, role: Role) -> Option<usize> {
+        self.bindings.iter().position(|binding| binding.role == role)
     }
 
     #[cfg(feature = "cli")]
-    pub fn output_len(&self, len: u32) -> u32 {
-        if self.kernel.operation == Operation::Reduce { 1 } else { len }
+    pub fn output_position(&self) -> usize {
+        self.position(Role::Output).unwrap_or(0)
     }
 
-    pub fn max_len(&self) -> u32 {
-        MAX_BUFFER_BYTES / self.kernel.element.stride()
+    #[cfg(feature = "cli")]
+    pub fn output_len(&self, len: u32, width: u32) -> u32 {
+        self.bindings[self.output_position()].contents.as_ref().map_or(0, |contents| contents.count.at(len, width))
+    }
+
+    /// The `u32`s that the host passes, in order.
+    pub fn numbers(&self) -> &'static [&'static str] {
+        if self.kernel.rows { &["len", "width"] } else { &["len"] }
+    }
+
+    /// The greatest length at which no buffer has more than this many bytes.
+    pub fn max_len(&self, bytes: u32) -> u32 {
+        let scaling = self.callers_buffers().filter(|(_, contents)| contents.count == Count::LEN);
+        scaling.map(|(_, contents)| bytes / 4 * 4 / contents.element.stride).min().unwrap_or(0)
+    }
+}
+
+/// The type in which a kernel combines values, without padding.
+pub fn value_form(kernel: &Kernel) -> Element {
+    let ty = match (&kernel.operator, &kernel.element.ty) {
+        (Operator::Builtin(operator), &Type::Scalar(scalar)) => Type::Scalar(combined_as(*operator, scalar)),
+        (Operator::Builtin(operator), &Type::Vector(size, scalar)) => {
+            Type::Vector(size, combined_as(*operator, scalar))
+        }
+        (_, ty) => ty.clone(),
+    };
+    Element::new(ty, true)
+}
+
+fn combined_as(operator: Builtin, scalar: Scalar) -> Scalar {
+    let compares = matches!(operator, Builtin::Min | Builtin::Max);
+    match scalar {
+        _ if scalar.is_float() != compares => scalar,
+        // Only unsigned arithmetic wraps in every language. Floats are compared as ranks.
+        Scalar::U64 | Scalar::I64 | Scalar::F64 => Scalar::U64,
+        _ => Scalar::U32,
     }
 }
 
 fn bindings(kernel: &Kernel) -> Vec<Binding> {
-    let callers: &[_] = match kernel.operation {
-        Operation::Scan { in_place: true, .. } => &[(Role::Data, Count::LEN)],
-        Operation::Scan { .. } => &[(Role::Input, Count::LEN), (Role::Output, Count::LEN)],
-        Operation::Reduce => &[(Role::Input, Count::LEN), (Role::Output, Count::ONE)],
+    let results = match kernel.operation {
+        Operation::Scan { .. } => Count::LEN,
+        Operation::Reduce if kernel.rows => Count::one_per(Count::WIDTH),
+        Operation::Reduce => Count::ONE,
     };
-    let callers = callers.iter().map(|&(role, count)| (role, Some(Contents { element: kernel.element, count })));
+    let flags = Element::new(Type::Scalar(Scalar::U32), false);
+    let callers = [
+        Some((if kernel.is_in_place() { Role::Data } else { Role::Input }, kernel.input(), Count::LEN)),
+        kernel.is_segmented().then_some((Role::Flags, &flags, Count::LEN)),
+        kernel.uniform().map(|uniform| (Role::Uniform, uniform, Count::ONE)),
+        (!kernel.is_in_place()).then_some((Role::Output, &kernel.element, results)),
+    ];
+    let callers = callers.into_iter().flatten();
     callers
+        .map(|(role, element, count)| (role, Some(Contents { element: element.clone(), count })))
         .chain([(Role::Scratch, None), (Role::Params, None)])
         .map(|(role, contents)| Binding {
             role,
             name: format!("{}_{}", kernel.name, role.word()),
-            writable: !matches!(role, Role::Input | Role::Params),
+            writable: matches!(role, Role::Output | Role::Data | Role::Scratch),
             contents,
         })
         .collect()
@@ -186,8 +261,8 @@ fn variant(kernel: &Kernel, algorithm: Algorithm, strategy: Strategy, shape: Sha
         }
         Algorithm::Multipass => {
             let passes = match kernel.operation {
-                Operation::Reduce => vec![pass("totals", parts), pass("finish", Count::ONE)],
-                Operation::Scan { .. } => {
+                Operation::Reduce if !kernel.rows => vec![pass("totals", parts), pass("finish", Count::ONE)],
+                _ => {
                     vec![pass("totals", parts), pass("offsets", Count { max: 1, ..tiles }), pass("apply", parts)]
                 }
             };

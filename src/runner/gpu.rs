@@ -6,8 +6,8 @@ use anyhow::{Context, bail};
 use pollster::block_on;
 use wgpu::{BufferUsages, DeviceType, Features};
 
-use crate::check::Strategy;
-use crate::plan::{MAX_BUFFER_BYTES, Plan, Variant};
+use crate::emit::{Feature, Unit};
+use crate::plan::{MAX_BUFFER_BYTES, Plan};
 
 const NO_ADAPTER: &str = "found no GPU adapter
 help: install your GPU's Vulkan, Metal or Direct3D 12 driver, or the software driver lavapipe:
@@ -43,11 +43,11 @@ pub fn adapters() -> anyhow::Result<Vec<wgpu::Adapter>> {
     Ok(adapters)
 }
 
-pub(super) fn features(variant: &Variant) -> Features {
-    match variant.strategy {
-        Strategy::Wave => Features::SUBGROUP,
-        Strategy::Shared => Features::empty(),
-    }
+pub(super) fn features(features: &[Feature]) -> Features {
+    features
+        .iter()
+        .filter_map(|feature| Features::from_name(feature.in_wgpu()))
+        .fold(Features::empty(), Features::union)
 }
 
 impl Gpu {
@@ -60,8 +60,13 @@ impl Gpu {
             .position(|known| known.to_lowercase().contains(&name.to_lowercase()))
             .with_context(|| format!("no adapter's name contains `{name}`; there are: {}", names.join(", ")))?;
         let adapter = &adapters[position];
+        let wanted = Features::TIMESTAMP_QUERY
+            | Features::SUBGROUP
+            | Features::SHADER_F16
+            | Features::SHADER_INT64
+            | Features::SHADER_F64;
         let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features() & (Features::SUBGROUP | Features::TIMESTAMP_QUERY),
+            required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
             ..Default::default()
         }))
@@ -79,26 +84,24 @@ impl Gpu {
     }
 
     /// The variants that the device has the features for, in order of preference. There is at least one.
-    pub fn variants<'a>(&self, plan: &'a Plan) -> anyhow::Result<Vec<&'a Variant>> {
-        let usable = |variant: &&Variant| self.device.features().contains(features(variant));
-        let variants: Vec<_> = plan.variants.iter().filter(usable).collect();
-        if variants.is_empty() {
-            bail!(
-                "{} has no wave operations, which `{}` needs; use `strategy shared`",
-                self.info.name,
-                plan.kernel.name
-            );
+    pub fn units<'a>(&self, plan: &'a Plan) -> anyhow::Result<Vec<Unit<'a>>> {
+        let lacking = |unit: &Unit| {
+            unit.features().into_iter().find(|&feature| !self.device.features().contains(features(&[feature])))
+        };
+        let mut units = crate::emit::units(plan)?;
+        if let Some(feature) = units.last().and_then(lacking) {
+            let advice = if feature == Feature::Waves { "; use `strategy shared`" } else { "" };
+            bail!("{} has no {}, which `{}` needs{advice}", self.info.name, feature.description(), plan.kernel.name);
         }
-        Ok(variants)
-    }
-
-    pub fn max_buffer_bytes(&self) -> u32 {
-        let limits = self.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MAX_BUFFER_BYTES.into()) as u32
+        units.retain(|unit| lacking(unit).is_none());
+        Ok(units)
     }
 
     pub fn max_len(&self, plan: &Plan) -> u32 {
-        self.max_buffer_bytes() / plan.kernel.element.stride()
+        let limits = self.device.limits();
+        plan.max_len(
+            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MAX_BUFFER_BYTES.into()) as u32
+        )
     }
 
     pub(super) fn check(&self) -> anyhow::Result<()> {
@@ -125,8 +128,10 @@ impl Gpu {
     }
 
     pub(super) fn upload(&self, words: &[u32]) -> anyhow::Result<wgpu::Buffer> {
-        let buffer =
-            self.buffer(words.len(), BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)?;
+        let buffer = self.buffer(
+            words.len(),
+            BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+        )?;
         for (offset, piece) in (0..).step_by(PIECE_WORDS * 4).zip(words.chunks(PIECE_WORDS)) {
             self.queue.write_buffer(&buffer, offset, bytemuck::cast_slice(piece));
             self.submit(|_| Ok(()))?;

@@ -16,8 +16,7 @@ use std::sync::Arc;
 pub use gpu::{Gpu, adapters};
 
 use crate::emit::{Unit, wgsl};
-use crate::lower::Params;
-use crate::plan::{Count, MAX_BUFFER_BYTES, Plan, Size, Variant};
+use crate::plan::{Count, MAX_BUFFER_BYTES, Size};
 use crate::verify::Executor;
 
 /// A variant's pipelines and scratch on a GPU.
@@ -28,9 +27,8 @@ pub struct Loaded<'a> {
 }
 
 impl<'a> Loaded<'a> {
-    pub fn new(gpu: &'a Gpu, plan: &Plan, variant: &Variant, capacity: u32) -> anyhow::Result<Self> {
-        let unit = Unit::new(plan, variant, Params::Uniform)?;
-        Self::from_wgsl(gpu, &unit, &wgsl::body(&unit)?, capacity)
+    pub fn new(gpu: &'a Gpu, unit: &Unit, capacity: u32) -> anyhow::Result<Self> {
+        Self::from_wgsl(gpu, unit, &wgsl::body(unit)?, capacity)
     }
 
     pub fn from_wgsl(gpu: &'a Gpu, unit: &Unit, wgsl: &str, capacity: u32) -> anyhow::Result<Self> {
@@ -40,13 +38,14 @@ impl<'a> Loaded<'a> {
             .map(|(binding, contents)| host::Slot {
                 name: binding.role.word(),
                 writable: binding.writable,
+                uniform: binding.role.is_uniform(),
                 size: contents.size().into(),
             })
             .collect();
         let passes: Vec<_> =
             variant.passes.iter().map(|pass| (pass.entry_point.as_str(), pass.groups.into())).collect();
         let variants = &[host::Variant {
-            features: gpu::features(variant),
+            features: gpu::features(&unit.features()),
             threads: variant.shape.threads,
             workgroup_bytes: unit.shader.workgroup_bytes(),
             wgsl,
@@ -67,16 +66,16 @@ impl<'a> Loaded<'a> {
     }
 
     /// The median time of one run, in seconds.
-    pub fn time(&self, len: u32, contents: &[Vec<u32>]) -> anyhow::Result<f64> {
+    pub fn time(&self, len: u32, width: u32, contents: &[Vec<u32>]) -> anyhow::Result<f64> {
         let (_, bound) = self.bind(contents)?;
-        self.gpu.time(|encoder, timestamps| Ok(bound.encode(encoder, len, timestamps)?))
+        self.gpu.time(|encoder, timestamps| Ok(bound.encode(encoder, len, width, timestamps)?))
     }
 }
 
 impl Executor for Loaded<'_> {
-    fn execute(&mut self, len: u32, contents: &mut [Vec<u32>]) -> anyhow::Result<()> {
+    fn execute(&mut self, len: u32, width: u32, contents: &mut [Vec<u32>]) -> anyhow::Result<()> {
         let (buffers, bound) = self.bind(contents)?;
-        self.gpu.submit(|encoder| Ok(bound.encode(encoder, len, None)?))?;
+        self.gpu.submit(|encoder| Ok(bound.encode(encoder, len, width, None)?))?;
         for ((buffer, words), _) in buffers.iter().zip(contents).zip(&self.writable).filter(|(_, writable)| **writable)
         {
             self.gpu.download(buffer, words)?;

@@ -1,5 +1,7 @@
 //! Statements as they were written.
 
+use std::fmt;
+
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug)]
@@ -9,6 +11,40 @@ pub struct Spanned<T> {
 }
 
 pub type Word<'a> = Spanned<&'a str>;
+
+#[derive(Default)]
+pub struct Program<'a> {
+    pub kernels: Vec<Statement<'a>>,
+    pub operators: Vec<Operator<'a>>,
+    pub declarations: Vec<Declaration<'a>>,
+}
+
+/// WGSL, which is left for naga to read.
+#[derive(Clone, Debug)]
+pub struct Declaration<'a> {
+    pub keyword: Word<'a>,
+    pub name: Option<Word<'a>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operator<'a> {
+    pub function: Word<'a>,
+    pub identity: Spanned<Value<'a>>,
+    pub unchecked: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value<'a> {
+    /// Digits, or `inf`.
+    Number {
+        negative: bool,
+        text: &'a str,
+    },
+    /// Never valid, but read so that the error can say why.
+    Name(Type<'a>),
+    Constructor(Type<'a>, Vec<Spanned<Value<'a>>>),
+}
 
 #[derive(Clone, Debug)]
 pub struct Statement<'a> {
@@ -41,6 +77,13 @@ pub enum Clause<'a> {
     Algorithm(Word<'a>),
     Packed,
     InPlace,
+    Init(Spanned<Value<'a>>),
+    Reverse,
+    Segmented,
+    Rows,
+    Map(Word<'a>),
+    Uniform(Type<'a>),
+    Deterministic,
 }
 
 impl Clause<'_> {
@@ -51,6 +94,36 @@ impl Clause<'_> {
             Self::Algorithm(_) => "algorithm",
             Self::Packed => "packed",
             Self::InPlace => "in_place",
+            Self::Init(_) => "init",
+            Self::Reverse => "reverse",
+            Self::Segmented => "segmented",
+            Self::Rows => "rows",
+            Self::Map(_) => "map",
+            Self::Uniform(_) => "uniform",
+            Self::Deterministic => "deterministic",
         }
     }
+}
+
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.arguments[..] {
+            [] => write!(out, "{}", self.name),
+            arguments => write!(out, "{}<{}>", self.name, list(arguments)),
+        }
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number { negative, text } => write!(out, "{}{text}", if *negative { "-" } else { "" }),
+            Self::Name(name) => name.fmt(out),
+            Self::Constructor(ty, arguments) => write!(out, "{ty}({})", list(arguments.iter().map(|it| &it.value))),
+        }
+    }
+}
+
+fn list(items: impl IntoIterator<Item: fmt::Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

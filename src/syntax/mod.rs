@@ -4,12 +4,14 @@ pub mod ast;
 mod parser;
 mod token;
 
+pub use token::{attributes, identifiers};
+
 use crate::diagnostic::Problem;
 
-/// Returns every statement that could be read, and a problem for each that couldn't.
-pub fn parse(source: &str) -> (Vec<ast::Statement<'_>>, Vec<Problem>) {
+/// Returns everything that could be read, and a problem for each that couldn't.
+pub fn parse(source: &str) -> (ast::Program<'_>, Vec<Problem>) {
     match token::lex(source) {
         Ok(tokens) => parser::parse(source, &tokens),
-        Err(problem) => (Vec::new(), vec![problem]),
+        Err(problem) => (ast::Program::default(), vec![problem]),
     }
 }

@@ -4,12 +4,28 @@ use chumsky::error::{RichPattern, RichReason};
 use chumsky::input::ValueInput;
 use chumsky::prelude::*;
 
-use super::ast::{Clause, Kind, Spanned, Statement, Type, Word};
+use super::ast::{Clause, Declaration, Kind, Operator, Program, Spanned, Statement, Type, Value, Word};
 use super::token::Token;
 use crate::diagnostic::{Problem, either, nearest};
 
-const STATEMENTS: &[&str] = &["scan", "reduce"];
-const CLAUSES: &[&str] = &["workgroup", "strategy", "algorithm", "packed", "in_place"];
+const STATEMENTS: &[&str] = &["scan", "reduce", "operator"];
+/// WGSL's declarations: those that end with a closing brace, and those that end with `;`.
+const BRACED: &[&str] = &["struct", "fn"];
+const UNBRACED: &[&str] = &["const", "alias", "const_assert", "enable", "var", "override"];
+const CLAUSES: &[&str] = &[
+    "workgroup",
+    "strategy",
+    "algorithm",
+    "packed",
+    "in_place",
+    "init",
+    "reverse",
+    "segmented",
+    "rows",
+    "map",
+    "uniform",
+    "deterministic",
+];
 const MODES: &[&str] = &["inclusive", "exclusive"];
 
 const NO_EQUALS: &str = "a word followed by `=` starts a new statement; clauses take no `=`";
@@ -19,24 +35,87 @@ type Extra<'a> = extra::Err<Rich<'a, Token<'a>>>;
 trait Tokens<'a>: ValueInput<'a, Token = Token<'a>, Span = SimpleSpan> {}
 impl<'a, I: ValueInput<'a, Token = Token<'a>, Span = SimpleSpan>> Tokens<'a> for I {}
 
-pub fn parse<'a>(source: &'a str, tokens: &[(Token<'a>, SimpleSpan)]) -> (Vec<Statement<'a>>, Vec<Problem>) {
-    let end = tokens.last().map_or(0, |(_, span)| span.end);
-    let input = chumsky::input::Stream::from_iter(tokens.to_vec()).map((end..end).into(), |pair| pair);
-    let (statements, errors) = program().parse(input).into_output_errors();
-    let problems = errors.iter().map(|error| explain(source, error)).collect();
-    (statements.unwrap_or_default().into_iter().flatten().collect(), problems)
+#[derive(Clone)]
+enum Item<'a> {
+    Kernel(Statement<'a>),
+    Operator(Operator<'a>),
+    Declaration(Declaration<'a>),
+    Unreadable,
 }
 
-fn program<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Vec<Option<Statement<'a>>>, Extra<'a>> {
-    let semicolon = just(Token::Symbol(';'));
-    let head = any().filter(|token| matches!(token, Token::Word(word) if STATEMENTS.contains(word)));
-    let start = name().ignored().or(head.ignored());
-    let boundary = choice((start, semicolon.ignored(), end()));
-    let whole = statement().then_ignore(boundary.clone().rewind().labelled("the next statement"));
+pub fn parse<'a>(source: &'a str, tokens: &[(Token<'a>, SimpleSpan)]) -> (Program<'a>, Vec<Problem>) {
+    let end = tokens.last().map_or(0, |(_, span)| span.end);
+    let input = chumsky::input::Stream::from_iter(tokens.to_vec()).map((end..end).into(), |pair| pair);
+    let (items, errors) = items().parse(input).into_output_errors();
+    let mut program = Program::default();
+    for item in items.unwrap_or_default() {
+        match item {
+            Item::Kernel(kernel) => program.kernels.push(kernel),
+            Item::Operator(operator) => program.operators.push(operator),
+            Item::Declaration(declaration) => program.declarations.push(declaration),
+            Item::Unreadable => {}
+        }
+    }
+    (program, errors.iter().map(|error| explain(source, error)).collect())
+}
 
+fn items<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Vec<Item<'a>>, Extra<'a>> {
+    let head = among(STATEMENTS).ignored();
+    let wgsl = among(BRACED).or(among(UNBRACED)).ignored().or(symbol('@'));
+    let boundary = choice((name().ignored(), head.clone(), wgsl.clone(), symbol(';'), end()));
+    let statement = choice((statement().map(Item::Kernel), operator().map(Item::Operator)))
+        .then_ignore(boundary.clone().rewind().labelled("the next statement"));
+
+    // A declaration can only fail by never ending, so nothing after it can be read.
+    let unended = wgsl.then(any().repeated()).ignored();
     let opening = name().ignored().then_ignore(head.or_not()).or(any().ignored());
-    let skipped = opening.then(any().and_is(boundary.not()).repeated());
-    whole.map(Some).recover_with(via_parser(skipped.to(None))).padded_by(semicolon.repeated()).repeated().collect()
+    let skipped = opening.then(any().and_is(boundary.not()).repeated()).ignored();
+    choice((statement, declaration().map(Item::Declaration)))
+        .recover_with(via_parser(unended.or(skipped).to(Item::Unreadable)))
+        .padded_by(symbol(';').repeated())
+        .repeated()
+        .collect()
+}
+
+fn declaration<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Declaration<'a>, Extra<'a>> + Clone {
+    let other_than = |symbols: &'static str| {
+        any().filter(move |token| !matches!(token, Token::Symbol(it) if symbols.contains(*it))).ignored()
+    };
+    let braces = recursive(|braces| braces.or(other_than("{}")).repeated().delimited_by(symbol('{'), symbol('}')));
+    let attributes = symbol('@').then(any().and_is(among(BRACED).or(among(UNBRACED)).not()).repeated());
+    let declared = word().or(name()).or_not();
+    let braced = among(BRACED).then(declared.clone()).then_ignore(other_than("{").repeated().then(braces));
+    let unbraced = among(UNBRACED).then(declared).then_ignore(other_than(";").repeated().then(symbol(';')));
+    spanned(attributes.or_not().ignore_then(braced.or(unbraced)))
+        .map(|Spanned { value: (keyword, name), span }| Declaration { keyword, name, span })
+        .labelled("a WGSL declaration")
+        .as_context()
+        .boxed()
+}
+
+fn operator<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Operator<'a>, Extra<'a>> + Clone {
+    group((
+        keyword("operator", STATEMENTS).ignore_then(word().labelled("a function")),
+        keyword("identity", &["identity"]).ignore_then(value()),
+        keyword("unchecked", &["unchecked"]).or_not(),
+    ))
+    .map(|(function, identity, unchecked)| Operator { function, identity, unchecked: unchecked.is_some() })
+    .boxed()
+}
+
+fn value<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Spanned<Value<'a>>, Extra<'a>> + Clone {
+    recursive(|value| {
+        let magnitude = number().or(among(&["inf"])).labelled("a number");
+        let number = symbol('-').or_not().then(magnitude);
+        let number = number.map(|(sign, text)| Value::Number { negative: sign.is_some(), text: text.value });
+        let arguments =
+            value.separated_by(symbol(',')).allow_trailing().collect().delimited_by(symbol('('), symbol(')'));
+        let constructor = element_type().then(arguments.or_not()).map(|(ty, arguments)| match arguments {
+            Some(arguments) => Value::Constructor(ty, arguments),
+            None => Value::Name(ty),
+        });
+        spanned(number.or(constructor)).labelled("a number, `inf` or a constructor")
+    })
 }
 
 fn statement<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Statement<'a>, Extra<'a>> + Clone {
@@ -65,6 +144,13 @@ fn clause<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Clause<'a>, Extra<'a>> + Cl
         head("algorithm").ignore_then(word().labelled("an algorithm")).map(Clause::Algorithm),
         head("packed").to(Clause::Packed),
         head("in_place").to(Clause::InPlace),
+        head("init").ignore_then(value()).map(Clause::Init),
+        head("reverse").to(Clause::Reverse),
+        head("segmented").to(Clause::Segmented),
+        head("rows").to(Clause::Rows),
+        head("map").ignore_then(word().labelled("a function")).map(Clause::Map),
+        head("uniform").ignore_then(element_type()).map(Clause::Uniform),
+        head("deterministic").to(Clause::Deterministic),
     ))
     .boxed()
 }
@@ -74,11 +160,11 @@ fn element_type<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Type<'a>, Extra<'a>> 
         let length = number().map(|Spanned { value, span }| Type { name: value, arguments: Vec::new(), span });
         let arguments = choice((element_type, length))
             .labelled("a type")
-            .separated_by(just(Token::Symbol(',')))
+            .separated_by(symbol(','))
             .at_least(1)
             .allow_trailing()
             .collect()
-            .delimited_by(just(Token::Symbol('<')), just(Token::Symbol('>')));
+            .delimited_by(symbol('<'), symbol('>'));
         spanned(word().labelled("a type").then(arguments.or_not())).map(|Spanned { value: (name, arguments), span }| {
             Type { name: name.value, arguments: arguments.unwrap_or_default(), span }
         })
@@ -99,6 +185,14 @@ fn keyword<'a, I: Tokens<'a>>(
                 errors.emit(Rich::custom(extra.span(), keyword));
             }
         })
+}
+
+fn among<'a, I: Tokens<'a>>(words: &'static [&'static str]) -> impl Parser<'a, I, Word<'a>, Extra<'a>> + Clone {
+    word().filter(move |word| words.contains(&word.value))
+}
+
+fn symbol<'a, I: Tokens<'a>>(symbol: char) -> impl Parser<'a, I, (), Extra<'a>> + Clone {
+    just(Token::Symbol(symbol)).ignored()
 }
 
 fn name<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Word<'a>, Extra<'a>> + Clone {
@@ -128,7 +222,7 @@ fn explain(source: &str, error: &Rich<Token>) -> Problem {
     let expected = error.expected().filter_map(|pattern| match pattern {
         RichPattern::Label(label) => Some(label.to_string()),
         RichPattern::Token(token) => match **token {
-            Token::Symbol(symbol @ ('>' | ',')) => Some(format!("`{symbol}`")),
+            Token::Symbol(symbol @ ('>' | ',' | '(' | ')' | '{' | '}' | ';')) => Some(format!("`{symbol}`")),
             _ => None,
         },
         _ => None,
@@ -136,7 +230,12 @@ fn explain(source: &str, error: &Rich<Token>) -> Problem {
     let label = format!("expected {}", either(expected.collect()));
     let assigned = source[..span.start].trim_end().strip_suffix('=').map(str::trim_end);
     match error.found() {
-        _ if text.is_empty() => Problem::new("the program ends too soon", span, label),
+        _ if text.is_empty() => {
+            let starts = error.contexts().map(|(_, within)| within.start..within.start);
+            starts.fold(Problem::new("the program ends too soon", span, label), |problem, start| {
+                problem.also(start, "this declaration isn't finished")
+            })
+        }
         Some(Token::Name(_)) => Problem::new(format!("unexpected `{text} =`"), span, label).help(NO_EQUALS),
         _ if assigned.is_some_and(|before| CLAUSES.iter().any(|clause| before.ends_with(clause))) => {
             Problem::new(format!("unexpected `{text}`"), span, label).help(NO_EQUALS)

@@ -3,10 +3,10 @@
 use chumsky::span::SimpleSpan;
 use logos::{FilterResult, Lexer, Logos};
 
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Problem, Span};
 
 /// The parser recurses once for each level of brackets.
-const MAX_NESTING: usize = 32;
+const MAX_NESTING: usize = 64;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(skip r"[\s\u{200e}\u{200f}]+")]
@@ -16,7 +16,7 @@ pub enum Token<'a> {
     Word(&'a str),
     /// A word and the `=` after it. The lexer joins them so that the parser needs no look-ahead.
     Name(&'a str),
-    #[regex(r"[0-9][0-9a-zA-Z_]*(\.[0-9][0-9a-zA-Z_]*)?")]
+    #[regex(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[0-9a-zA-Z_]*")]
     Number(&'a str),
     #[regex(r".", |lexer| lexer.slice().chars().next(), priority = 0)]
     Symbol(char),
@@ -42,7 +42,7 @@ fn block_comment<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> FilterResult<(), ()> {
 
 pub fn lex(source: &str) -> Result<Vec<(Token<'_>, SimpleSpan)>, Problem> {
     let mut tokens: Vec<(Token, SimpleSpan)> = Vec::new();
-    let mut nesting = 0usize;
+    let mut open = Vec::new();
     for (token, span) in Token::lexer(source).spanned() {
         let token = token.unwrap_or(Token::Symbol(char::REPLACEMENT_CHARACTER));
         match (token, tokens.last_mut()) {
@@ -52,19 +52,53 @@ pub fn lex(source: &str) -> Result<Vec<(Token<'_>, SimpleSpan)>, Problem> {
             (Token::Symbol('='), Some((previous, _))) => {
                 if let Token::Word(name) = *previous {
                     *previous = Token::Name(name);
-                    nesting = 0;
                     continue;
                 }
             }
-            (Token::Symbol('<'), _) => nesting += 1,
-            (Token::Symbol('>'), _) => nesting = nesting.saturating_sub(1),
+            (Token::Symbol(symbol), _) => track_brackets(&mut open, symbol),
             _ => {}
         }
-        if nesting > MAX_NESTING {
+        if open.len() > MAX_NESTING {
             let label = format!("the limit is {MAX_NESTING} levels");
             return Err(Problem::new("brackets are nested too deeply", span, label));
         }
         tokens.push((token, span.into()));
     }
     Ok(tokens)
+}
+
+/// A `<` may be a comparison. It counts as open until something comes that no type can contain.
+fn track_brackets(open: &mut Vec<char>, symbol: char) {
+    if matches!(symbol, ')' | '{' | '}' | ';' | '&' | '|') {
+        while open.pop_if(|last| *last == '<').is_some() {}
+    }
+    match symbol {
+        '<' | '(' | '{' => open.push(symbol),
+        '>' | ')' | '}' => _ = open.pop_if(|last| matches!((*last, symbol), ('<', '>') | ('(', ')') | ('{', '}'))),
+        _ => {}
+    }
+}
+
+/// The names after each `@` in a WGSL declaration.
+pub fn attributes(declaration: &str) -> Vec<Span> {
+    let tokens: Vec<_> = Token::lexer(declaration).spanned().collect();
+    tokens.windows(2).filter(|pair| pair[0].0 == Ok(Token::Symbol('@'))).map(|pair| pair[1].1.clone()).collect()
+}
+
+/// The words of a WGSL declaration that could name a declaration: not members, nor attributes.
+pub fn identifiers(declaration: &str) -> Vec<Span> {
+    let tokens: Vec<_> = Token::lexer(declaration).spanned().collect();
+    let is_struct = tokens.first().is_some_and(|(token, _)| *token == Ok(Token::Word("struct")));
+    let symbol = |at: usize| match tokens.get(at) {
+        Some(&(Ok(Token::Symbol(symbol)), _)) => symbol,
+        _ => ' ',
+    };
+    let words = tokens.iter().enumerate().filter(|(_, (token, _))| matches!(token, Ok(Token::Word(_))));
+    // What `@diagnostic(…)` holds are WGSL's own words.
+    let in_attribute =
+        |at: usize| [3, 5].iter().any(|&back| symbol(at.wrapping_sub(back)) == '@' && symbol(at + 2 - back) == '(');
+    let named = words
+        .filter(|&(at, _)| !in_attribute(at))
+        .filter(|&(at, _)| !(matches!(symbol(at.wrapping_sub(1)), '.' | '@') || is_struct && symbol(at + 1) == ':'));
+    named.map(|(_, (_, span))| span.clone()).collect()
 }

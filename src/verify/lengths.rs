@@ -18,3 +18,10 @@ pub fn choose(shape: Shape, longest: u32, random: &mut fastrand::Rng) -> Vec<u32
     lengths.dedup();
     lengths
 }
+
+/// Rows and segments within a run, and across runs, rounds and many tiles.
+pub fn width(shape: Shape, len: u32, random: &mut fastrand::Rng) -> u32 {
+    let (round, tile) = (shape.round_len(), shape.tile_len());
+    let widths = [1, 2, 3, shape.run, 101, round + 1, tile, 3 * tile + 1, len / 2, len, len + 5];
+    widths[random.usize(..widths.len())].max(1)
+}

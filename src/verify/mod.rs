@@ -2,7 +2,10 @@
 //!
 //! It knows a device only as an [`Executor`].
 
+mod builtin;
+mod columns;
 mod data;
+mod interpreted;
 mod lengths;
 mod reference;
 #[cfg(test)]
@@ -10,12 +13,15 @@ mod tests;
 
 pub use data::Pattern;
 
-use crate::plan::{Plan, Variant};
+use anyhow::Context;
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use crate::plan::{Plan, Role, Variant};
 
 /// Runs one variant of one kernel, with the same scratch every time.
 pub trait Executor {
     /// `buffers` are the caller's buffers in order of binding. Those that are writable get updated.
-    fn execute(&mut self, len: u32, buffers: &mut [Vec<u32>]) -> anyhow::Result<()>;
+    fn execute(&mut self, len: u32, width: u32, buffers: &mut [Vec<u32>]) -> anyhow::Result<()>;
 }
 
 /// Fills the output before a run, so that what the kernel fails to write shows.
@@ -27,6 +33,8 @@ pub const GUARD_LEN: u32 = 64;
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
     pub len: u32,
+    /// Of a row, and on average of a segment.
+    pub width: u32,
     pub pattern: Pattern,
     /// Whether the buffers go on past the end, or have exactly the size needed.
     pub guarded: bool,
@@ -36,6 +44,8 @@ pub struct Case {
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Failure {
     pub len: u32,
+    /// Of a row, if the kernel has rows.
+    pub width: Option<u32>,
     pub pattern: Pattern,
     pub index: u32,
     pub expected: String,
@@ -57,7 +67,13 @@ impl Verifier<'_> {
             let mut patterns = Pattern::for_kernel(&self.plan.kernel, len);
             // Long runs are there for the tiles, and the first patterns are those that test them.
             patterns.truncate(if len > 100 * tile { 2 } else { usize::MAX });
-            let case = |pattern| Case { len, pattern, guarded: random.u8(..4) > 0, seed: random.u64(..) };
+            let case = |pattern| Case {
+                len,
+                pattern,
+                width: lengths::width(self.variant.shape, len, &mut random),
+                guarded: random.u8(..4) > 0,
+                seed: random.u64(..),
+            };
             cases.extend(patterns.into_iter().map(case));
         }
         random.shuffle(&mut cases);
@@ -92,50 +108,83 @@ impl Verifier<'_> {
         Ok(Some(failure))
     }
 
-    pub fn run(&self, executor: &mut dyn Executor, case: &Case) -> anyhow::Result<Option<Failure>> {
-        let mut buffers = self.buffers(case);
-        let overwritten = self.plan.kernel.is_in_place().then(|| buffers[0].clone());
-        executor.execute(case.len, &mut buffers)?;
-        let input = overwritten.as_ref().unwrap_or(&buffers[0]);
-        let output = &buffers[buffers.len() - 1];
+    fn run(&self, executor: &mut dyn Executor, case: &Case) -> anyhow::Result<Option<Failure>> {
+        self.run_on(executor, case, self.buffers(case))
+    }
 
-        let element = self.plan.kernel.element;
-        let words = element.words() as usize;
-        let (results, guard) = output.split_at(self.plan.output_len(case.len) as usize * words);
-        let wrong = reference::compare(&self.plan.kernel, self.variant.shape, case, input, results).or_else(|| {
-            let changed = guard.iter().position(|&word| word != POISON)?;
-            Some(((results.len() + changed) / words, "no write, because this is past the end".into()))
+    /// `buffers` must be those of the case.
+    pub fn run_on(
+        &self,
+        executor: &mut dyn Executor,
+        case: &Case,
+        mut buffers: Vec<Vec<u32>>,
+    ) -> anyhow::Result<Option<Failure>> {
+        let kernel = &self.plan.kernel;
+        let overwritten = kernel.is_in_place().then(|| buffers[0].clone());
+        executor.execute(case.len, case.width, &mut buffers)?;
+        let of = |role| self.plan.position(role).map_or(&[][..], |position| &buffers[position]);
+        let output: &[u8] = cast_slice(&buffers[self.plan.output_position()]);
+        let buffers = reference::Buffers {
+            input: cast_slice(overwritten.as_ref().unwrap_or(&buffers[0])),
+            flags: of(Role::Flags),
+            uniform: cast_slice(of(Role::Uniform)),
+            output,
+        };
+
+        let stride = kernel.element.stride as usize;
+        let is_poison = |at: usize| output[at] == POISON.to_le_bytes()[at % 4];
+        let end = self.plan.output_len(case.len, case.width) as usize * stride;
+        let wrong = reference::compare(kernel, self.variant.shape, case, &buffers)
+            .context("the reference can't evaluate the program")?;
+        let wrong = wrong.or_else(|| {
+            let changed = (end..output.len()).find(|&at| !is_poison(at))?;
+            Some(((changed / stride) as u32, "no write, because this is past the end".into()))
         });
         Ok(wrong.map(|(index, expected)| {
-            let found = &output[index * words..][..words];
-            let found = if found.iter().all(|&word| word == POISON) {
-                "no write".into()
-            } else {
-                reference::show(element, found)
+            let place = index as usize * stride..(index as usize + 1) * stride;
+            let found = match output.get(place.clone()) {
+                Some(_) if place.clone().all(is_poison) => "no write".into(),
+                Some(bytes) => kernel.element.show(&kernel.element.read(bytes).collect::<Vec<_>>()),
+                None => "a write".into(),
             };
-            Failure { len: case.len, pattern: case.pattern, index: index as u32, expected, found }
+            Failure {
+                len: case.len,
+                width: kernel.rows.then_some(case.width),
+                pattern: case.pattern,
+                index,
+                expected,
+                found,
+            }
         }))
     }
 
-    /// The caller's buffers before the run.
+    /// The caller's buffers before the run. Whatever isn't data is poison.
     pub fn buffers(&self, case: &Case) -> Vec<Vec<u32>> {
-        let kernel = &self.plan.kernel;
-        let guard = if case.guarded { GUARD_LEN } else { 0 };
-        let words = |len: u32| ((len + guard) * kernel.element.words()) as usize;
-        let mut buffers = vec![data::generate(kernel, case)];
-        buffers[0].resize(words(case.len), POISON);
-        if !kernel.is_in_place() {
-            buffers.push(vec![POISON; words(self.plan.output_len(case.len))]);
-        }
-        buffers
+        let buffers = self.plan.callers_buffers().map(|(binding, contents)| {
+            let guard = if case.guarded && binding.role != Role::Uniform { GUARD_LEN } else { 0 };
+            let bytes = (contents.count.at(case.len, case.width) + guard) as usize * contents.element.stride as usize;
+            let mut words = vec![POISON; bytes.div_ceil(4)];
+            match binding.role {
+                Role::Input | Role::Data => data::fill_input(&self.plan.kernel, case, cast_slice_mut(&mut words)),
+                Role::Flags => data::fill_flags(case, &mut words),
+                Role::Uniform => {
+                    let random = &mut fastrand::Rng::with_seed(case.seed.rotate_left(32));
+                    data::fill_sample(&contents.element, case.pattern, random, cast_slice_mut(&mut words));
+                }
+                _ => {}
+            }
+            words
+        });
+        buffers.collect()
     }
 }
 
 impl std::fmt::Display for Failure {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { len, pattern, index, expected, found } = self;
+        let Self { len, width, pattern, index, expected, found } = self;
         let pattern = format!("{pattern:?}").to_lowercase();
-        writeln!(out, "is wrong at length {len} with {pattern} data, first at index {index}")?;
+        let width = width.map_or(String::new(), |width| format!(" and width {width}"));
+        writeln!(out, "is wrong at length {len}{width} with {pattern} data, first at index {index}")?;
         write!(out, "  expected: {expected}\n  found:    {found}")
     }
 }

@@ -5,9 +5,12 @@ mod needs_lavapipe {
     use crate::lower::Params;
     use crate::plan::{Plan, Shape};
     use crate::runner::{Gpu, Loaded};
-    use crate::verify::{Failure, GUARD_LEN, Pattern, Verifier};
+    use crate::verify::{Executor, Failure, GUARD_LEN, Pattern, Verifier};
 
     const SUM: &str = "scan inclusive sum over u32 workgroup 8";
+
+    const AFFINE: &str = "fn compose(a: vec2u, b: vec2u) -> vec2u { return vec2(a.x * b.x, a.y * b.x + b.y); }
+        operator compose identity vec2(1, 0) scan inclusive compose over vec2u";
 
     /// Verifies up to a number of tiles, after changing the shape and then the shader's text.
     fn verify(statement: &str, tiles: u32, tune: impl Fn(&mut Shape), edit: Option<(&str, &str)>) -> Option<Failure> {
@@ -90,22 +93,55 @@ mod needs_lavapipe {
 
     #[test]
     fn catches_zero_as_padding() {
-        let failure =
-            planted("reduce max over i32 workgroup 8", "fn identity(", "fn identity() -> i32 { return 0; } fn unused(");
+        let failure = planted("reduce max over i32 workgroup 8", "2147483648u", "0u");
         assert_eq!((failure.len, failure.found.as_str()), (0, "0"));
     }
 
     #[test]
     fn catches_a_dropped_nan() {
-        let wrong = "fn combine(a: u32, b: u32) -> u32 { return select(max(a, b), a, b > 0xff000001u); } fn unused(";
-        assert_eq!(planted("scan inclusive max over f32 workgroup 8", "fn combine(", wrong).expected, "NaN");
+        let wrong = "fn operate(a: u32, b: u32) -> u32 { return select(max(a, b), a, b > 0xff000001u); } fn unused(";
+        assert_eq!(planted("scan inclusive max over f32 workgroup 8", "fn operate(", wrong).expected, "NaN");
     }
 
     #[test]
     fn catches_lost_precision() {
         // Whole numbers pass through unharmed, so only the error bound can notice.
-        let wrong = "fn combine(a: f32, b: f32) -> f32 { return a + select(round(b * 64.0) / 64.0, b, abs(b) > 1e3); } fn unused(";
-        assert_eq!(planted("reduce sum over f32 workgroup 8", "fn combine(", wrong).pattern, Pattern::Inexact);
+        let wrong = "fn operate(a: f32, b: f32) -> f32 { return a + select(round(b * 64.0) / 64.0, b, abs(b) > 1e3); } fn unused(";
+        assert_eq!(planted("reduce sum over f32 workgroup 8", "fn operate(", wrong).pattern, Pattern::Inexact);
+    }
+
+    #[test]
+    fn catches_swapped_operands_between_tiles() {
+        let floats = AFFINE.replace("vec2u", "vec2f");
+        for (statement, ty) in [(AFFINE, "u32"), (&floats, "f32")] {
+            let wrong = format!(
+                "fn combine(a: vec2<{ty}>, b: vec2<{ty}>) -> vec2<{ty}> {{ return operate(b, a); }} fn unused("
+            );
+            assert!(planted(&format!("{statement} workgroup 8"), "fn combine(", &wrong).len > 1);
+        }
+    }
+
+    #[test]
+    fn catches_a_missed_restart() {
+        let wrong = "fn row_restarts(a: Thread, b: u32) -> u32 { return unused(a, b) & ~4u; } fn unused(";
+        assert_eq!(planted(&format!("{SUM} rows"), "fn row_restarts(", wrong).index % 32, 2);
+    }
+
+    /// With no polls, every workgroup computes the whole chain itself, instead of reading prefixes.
+    #[test]
+    fn deterministic_bits_survive_the_fallback_and_any_window() {
+        let gpu = Gpu::open("").unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        let input: Vec<u32> = (0..20_000).map(|_| random.f32().to_bits()).collect();
+        let outputs = [(64, 8), (0, 8), (64, 1), (1, 3)].map(|(max_polls, window)| {
+            let tune = |shape: &mut Shape| *shape = Shape { max_polls, window, ..*shape };
+            let plan = Plan::tuned("scan inclusive sum over f32 deterministic workgroup 8", tune);
+            let mut buffers = [input.clone(), vec![0; input.len()]];
+            Loaded::new(&gpu, &gpu.units(&plan).unwrap()[0], 20_000).unwrap().execute(20_000, 1, &mut buffers).unwrap();
+            buffers[1].clone()
+        });
+        assert!((f32::from_bits(outputs[0][19_999]) - 10_000.0).abs() < 200.0);
+        assert!(outputs.iter().all(|output| *output == outputs[0]));
     }
 
     #[test]
@@ -114,6 +150,9 @@ mod needs_lavapipe {
             "scan exclusive sum over u32",
             "scan inclusive max over vec3<f32> workgroup 33 strategy shared",
             "scan inclusive product over vec2<i32> workgroup 5",
+            "scan inclusive sum over f16 workgroup 5 reverse rows",
+            &format!("{AFFINE} workgroup 5 segmented reverse"),
+            &format!("{AFFINE} workgroup 5 deterministic"),
         ] {
             let failure = verify(statement, 6, |shape| shape.max_polls = 0, None);
             assert!(failure.is_none(), "{statement} {}", failure.unwrap());

@@ -1,9 +1,9 @@
 /**
  * @typedef {GPUBuffer | {buffer: GPUBuffer, offset?: number, size?: number}} BufferArgument
  * @typedef {{buffer: GPUBuffer, offset: number, size: number}} Slice
- * @typedef {{per: number, min: number, max: number}} Count `clamp(ceil(len / per), min, max)`
- * @typedef {{base: number, each: number, count: Count}} Size `base + each * count` bytes
- * @typedef {{name: string, writable: boolean, size: Size}} Slot
+ * @typedef {{per: number | 'width', min: number, max: number}} Count `clamp(ceil(len / per), min, max)`
+ * @typedef {{base: number, each: number, count: Count}} Size `base + each * count` bytes, in whole words
+ * @typedef {{name: string, writable: boolean, uniform: boolean, size: Size}} Slot
  *
  * @typedef {object} Variant
  * @property {GPUFeatureName[]} features
@@ -14,6 +14,7 @@
  *
  * @typedef {object} Plan
  * @property {string} name
+ * @property {boolean} rows Whether calls take a width.
  * @property {number} maxBufferBytes
  * @property {Slot[]} slots The caller's buffers, in order of binding. Scratch and the parameters follow.
  * @property {Variant[]} variants In order of preference.
@@ -30,18 +31,25 @@ const STORAGE = 0x80;
 const INDIRECT = 0x100;
 const COMPUTE = 0x4;
 
-/** @type {(count: Count, len: number) => number} */
-const countAt = ({ per, min, max }, len) => Math.min(Math.max(Math.ceil(len / per), min), max);
+/** The width of a kernel that has no rows. */
+const ONE_ROW = 2 ** 32 - 1;
 
-/** @type {(size: Size, len: number) => number} */
-const sizeAt = ({ base, each, count }, len) => base + each * countAt(count, len);
+/** @type {(count: Count, width: number) => number} */
+const perAt = ({ per }, width) => (per === 'width' ? width : per);
+
+/** @type {(count: Count, len: number, width?: number) => number} */
+const countAt = (count, len, width = ONE_ROW) =>
+  Math.min(Math.max(Math.ceil(len / perAt(count, width)), count.min), count.max);
+
+/** @type {(size: Size, len: number, width?: number) => number} */
+const sizeAt = ({ base, each, count }, len, width) => Math.ceil((base + each * countAt(count, len, width)) / 4) * 4;
 
 /**
  * The greatest length up to `len` whose size is at most `bytes`, given that 0 fits.
- * @type {(size: Size, bytes: number, len: number) => number}
+ * @type {(size: Size, bytes: number, len: number, width: number) => number}
  */
-const longestWithin = (size, bytes, len) =>
-  sizeAt(size, len) <= bytes ? len : Math.floor((bytes - size.base) / size.each) * size.count.per;
+const longestWithin = (size, bytes, len, width) =>
+  sizeAt(size, len, width) <= bytes ? len : Math.floor((bytes - size.base) / size.each) * perAt(size.count, width);
 
 /** @type {(name: string, value: number) => void} */
 function checkWhole(name, value) {
@@ -50,15 +58,15 @@ function checkWhole(name, value) {
   }
 }
 
-/** @type {(name: string, argument: BufferArgument, alignment: number) => Slice} */
-function toSlice(name, argument, alignment) {
+/** @type {(name: string, argument: BufferArgument, alignment: number, uniform?: boolean) => Slice} */
+function toSlice(name, argument, alignment, uniform = false) {
   const given = typeof argument === 'object' && argument && 'buffer' in argument ? argument : { buffer: argument };
   const { buffer, offset = 0 } = given;
   if (typeof buffer?.usage !== 'number') {
     throw new TypeError(`\`${name}\` must be a GPUBuffer or {buffer, offset, size}`);
   }
-  if (!(buffer.usage & STORAGE)) {
-    throw new TypeError(`the \`${name}\` buffer lacks the STORAGE usage`);
+  if (!(buffer.usage & (uniform ? UNIFORM : STORAGE))) {
+    throw new TypeError(`the \`${name}\` buffer lacks the ${uniform ? 'UNIFORM' : 'STORAGE'} usage`);
   }
   const { size = Math.max(buffer.size - offset, 0) } = given;
   checkWhole(`the offset of \`${name}\``, offset);
@@ -133,7 +141,10 @@ export class Kernel {
     checkLimits(device.limits, plan, variant, capacity);
 
     /** @type {GPUBufferBindingType[]} */
-    const types = plan.slots.map((slot) => (slot.writable ? 'storage' : 'read-only-storage'));
+    const types = plan.slots.map((slot) => {
+      const storage = slot.writable ? 'storage' : 'read-only-storage';
+      return slot.uniform ? 'uniform' : storage;
+    });
     types.push('storage', 'uniform');
     this.layout = device.createBindGroupLayout({
       entries: types.map((type, binding) => ({ binding, visibility: COMPUTE, buffer: { type } })),
@@ -170,9 +181,9 @@ class Bound {
   #kernel;
   #given;
   #bindings;
-  /** @type {{len: number, group: GPUBindGroup} | undefined} */
+  /** @type {{len: number, width: number, group: GPUBindGroup} | undefined} */
   #direct;
-  /** @type {{len: Slice, prepare: GPUBindGroup, group: GPUBindGroup, grids: GPUBuffer} | undefined} */
+  /** @type {{len: Slice, width: number, prepare: GPUBindGroup, group: GPUBindGroup, grids: GPUBuffer} | undefined} */
   #indirect;
 
   /**
@@ -181,8 +192,14 @@ class Bound {
    */
   constructor(kernel, buffers) {
     const { device, capacity, plan, scratch } = kernel;
-    const alignment = device.limits.minStorageBufferOffsetAlignment;
-    const given = plan.slots.map((slot, at) => ({ slot, slice: toSlice(slot.name, buffers[at], alignment) }));
+    const { limits } = device;
+    const given = plan.slots.map((slot, at) => {
+      const alignment = slot.uniform ? limits.minUniformBufferOffsetAlignment : limits.minStorageBufferOffsetAlignment;
+      const slice = toSlice(slot.name, buffers[at], alignment, slot.uniform);
+      // A buffer may be larger than a binding can be.
+      const most = Math.min(sizeAt(slot.size, capacity, 1), limits.maxStorageBufferBindingSize, plan.maxBufferBytes);
+      return { slot, slice: { ...slice, size: Math.floor(Math.min(slice.size, most) / 4) * 4 } };
+    });
     for (const [at, { slot, slice }] of given.entries()) {
       checkHolds(slot.name, slice, sizeAt(slot.size, 0));
       for (const earlier of given.slice(0, at)) {
@@ -192,11 +209,9 @@ class Bound {
         }
       }
     }
-    // A buffer may be larger than a binding can be, and a binding can't be empty.
-    const bindable = given.map(({ slot, slice }) => {
-      const size = Math.floor(Math.min(slice.size, sizeAt(slot.size, capacity)) / 4) * 4;
-      return size > 0 ? { ...slice, size } : { buffer: device.createBuffer({ size: 4, usage: STORAGE }) };
-    });
+    // A binding can't be empty.
+    const bindable = given.map(({ slice }) =>
+      slice.size > 0 ? slice : { buffer: device.createBuffer({ size: 4, usage: STORAGE }) });
     this.#kernel = kernel;
     this.#given = given;
     this.#bindings = [...bindable, { buffer: scratch }];
@@ -205,19 +220,21 @@ class Bound {
   /**
    * @param {GPUCommandEncoder} encoder
    * @param {number} len
+   * @param {number} [rowWidth]
    */
-  encode(encoder, len) {
+  encode(encoder, len, rowWidth) {
+    const width = this.#width(rowWidth);
     const { device, capacity, plan, passes } = this.#kernel;
     checkWhole('the length', len);
     if (len > capacity) {
       throw new RangeError(`the length ${len} is above the capacity ${capacity}`);
     }
     for (const { slot, slice } of this.#given) {
-      checkHolds(slot.name, slice, sizeAt(slot.size, len));
+      checkHolds(slot.name, slice, sizeAt(slot.size, len, width));
     }
     // Each length has a buffer of its own: a queued write would reach earlier calls too.
-    if (this.#direct?.len !== len) {
-      this.#direct = { len, group: this.#bindGroup(filled(device, [len, 0, 0, 0], UNIFORM)) };
+    if (this.#direct?.len !== len || this.#direct.width !== width) {
+      this.#direct = { len, width, group: this.#bindGroup(filled(device, [len, width, 0, 0], UNIFORM)) };
     }
     const pass = encoder.beginComputePass({ label: plan.name });
     pass.setBindGroup(0, this.#direct.group);
@@ -235,42 +252,60 @@ class Bound {
   /**
    * @param {GPUCommandEncoder} encoder
    * @param {BufferArgument} lenBuffer
+   * @param {number} [rowWidth]
    */
-  encode_indirect(encoder, lenBuffer) {
+  encode_indirect(encoder, lenBuffer, rowWidth) {
+    const width = this.#width(rowWidth);
     const len = toSlice('len', lenBuffer, 4);
     checkHolds('len', len, 4);
-    if (this.#indirect?.len.buffer !== len.buffer || this.#indirect.len.offset !== len.offset) {
-      this.#indirect = this.#prepareIndirect(len);
+    let last = this.#indirect;
+    if (last?.len.buffer !== len.buffer || last.len.offset !== len.offset || last.width !== width) {
+      last = this.#indirect = this.#prepareIndirect(len, width);
     }
     const { plan, passes, prepare } = this.#kernel;
     const pass = encoder.beginComputePass({ label: plan.name });
     pass.setPipeline(prepare);
-    pass.setBindGroup(0, this.#indirect.prepare);
+    pass.setBindGroup(0, last.prepare);
     pass.dispatchWorkgroups(1);
-    pass.setBindGroup(0, this.#indirect.group);
+    pass.setBindGroup(0, last.group);
     for (const [at, { pipeline }] of passes.entries()) {
       pass.setPipeline(pipeline);
-      pass.dispatchWorkgroupsIndirect(this.#indirect.grids, at * 16);
+      pass.dispatchWorkgroupsIndirect(last.grids, at * 16);
     }
     pass.end();
   }
 
-  /** @param {Slice} len */
-  #prepareIndirect(len) {
+  /** @param {number} [width] */
+  #width(width = NaN) {
+    if (!this.#kernel.plan.rows) {
+      return ONE_ROW;
+    }
+    if (!Number.isInteger(width) || width < 1 || width > ONE_ROW) {
+      throw new RangeError(`the width must be a whole number from 1 to 2^32 - 1, but is ${width}`);
+    }
+    return width;
+  }
+
+  /**
+   * @param {Slice} len
+   * @param {number} width
+   */
+  #prepareIndirect(len, width) {
     const { device, capacity, passes, prepare } = this.#kernel;
-    const longest = this.#given.reduce((most, { slot, slice }) => longestWithin(slot.size, slice.size, most), capacity);
+    const longest = this.#given.reduce(
+      (most, { slot, slice }) => longestWithin(slot.size, slice.size, most, width), capacity);
     const skipped = len.offset % device.limits.minStorageBufferOffsetAlignment;
-    const counts = passes.flatMap(({ groups }) => [groups.per, groups.min, groups.max, 0]);
+    const counts = passes.flatMap(({ groups }) => [perAt(groups, width), groups.min, groups.max, 0]);
     const params = device.createBuffer({ size: 16, usage: STORAGE | UNIFORM });
     const grids = device.createBuffer({ size: passes.length * 16, usage: STORAGE | INDIRECT });
     const resources = [
       { buffer: len.buffer, offset: len.offset - skipped, size: skipped + 4 },
-      { buffer: filled(device, [skipped / 4, longest, 0, 0, ...counts], STORAGE) },
+      { buffer: filled(device, [skipped / 4, longest, width, 0, ...counts], STORAGE) },
       { buffer: params },
       { buffer: grids },
     ];
     const group = this.#bindGroup(params);
-    return { len, prepare: bindGroup(device, prepare.getBindGroupLayout(0), resources), group, grids };
+    return { len, width, prepare: bindGroup(device, prepare.getBindGroupLayout(0), resources), group, grids };
   }
 
   /** @param {GPUBuffer} params */

@@ -5,6 +5,9 @@ use wgpu::util::DeviceExt as _;
 /// The most workgroups that every device allows in one dimension of a dispatch.
 const MAX_GRID: u32 = 65_535;
 
+/// The width of a kernel that has no rows.
+pub(super) const ONE_ROW: u32 = u32::MAX;
+
 /// Why a kernel can't be created or recorded. Nothing has been recorded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,8 +23,10 @@ pub enum Error {
         /// What the device allows.
         allowed: u64,
     },
-    /// The argument of this name lacks `BufferUsages::STORAGE`.
-    MissingUsage(&'static str),
+    /// The argument of this name lacks this usage.
+    MissingUsage(&'static str, wgpu::BufferUsages),
+    /// The width of a row is zero.
+    ZeroWidth,
     /// A buffer or slice is too short.
     ShortBuffer {
         /// The name of the argument.
@@ -65,9 +70,11 @@ impl std::fmt::Display for Error {
                 out,
                 "the kernel needs a {limit} of {needed}, but the device allows {allowed}"
             ),
-            Self::MissingUsage(buffer) => {
-                write!(out, "the `{buffer}` buffer lacks the STORAGE usage")
+            Self::MissingUsage(buffer, usage) => {
+                let name = usage.iter_names().next().map_or("", |(name, _)| name);
+                write!(out, "the `{buffer}` buffer lacks the {name} usage")
             }
+            Self::ZeroWidth => write!(out, "the width of a row must be at least 1"),
             Self::ShortBuffer {
                 buffer,
                 needed,
@@ -84,9 +91,9 @@ impl std::fmt::Display for Error {
                 offset,
                 alignment,
             } => write!(
-            out,
-            "the `{buffer}` slice starts at {offset}, but its alignment must be {alignment}"
-        ),
+        out,
+        "the `{buffer}` slice starts at {offset}, but its alignment must be {alignment}"
+    ),
             Self::SharedBuffer(first, second) => {
                 write!(out, "`{first}` and `{second}` must be in different buffers")
             }
@@ -125,9 +132,14 @@ impl From<wgpu::BufferSlice<'_>> for Slice {
 }
 
 impl Slice {
-    fn check(&self, buffer: &'static str, alignment: u64) -> Result<(), Error> {
-        if !self.buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
-            return Err(Error::MissingUsage(buffer));
+    fn check(
+        &self,
+        buffer: &'static str,
+        usage: wgpu::BufferUsages,
+        alignment: u64,
+    ) -> Result<(), Error> {
+        if !self.buffer.usage().contains(usage) {
+            return Err(Error::MissingUsage(buffer, usage));
         }
         match self.offset % alignment {
             0 => Ok(()),
@@ -172,6 +184,7 @@ pub(super) struct Plan<'a> {
 pub(super) struct Slot {
     pub name: &'static str,
     pub writable: bool,
+    pub uniform: bool,
     pub size: Size,
 }
 
@@ -187,34 +200,39 @@ pub(super) struct Variant<'a> {
     pub passes: &'a [(&'a str, Count)],
 }
 
-/// `Count(per, min, max)` is `clamp(ceil(len / per), min, max)`.
+/// `Count(per, min, max)` is `clamp(ceil(len / per), min, max)`. A `per` of 0 is the width.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Count(pub u32, pub u32, pub u32);
 
-/// `Size(base, each, count)` is `base + each * count` bytes.
+/// `Size(base, each, count)` is `base + each * count` bytes, in whole words.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Size(pub u32, pub u32, pub Count);
 
 impl Count {
-    fn at(self, len: u32) -> u32 {
-        let Self(per, min, max) = self;
-        len.div_ceil(per).clamp(min, max)
+    fn per(self, width: u32) -> u32 {
+        Some(self.0).filter(|&per| per != 0).unwrap_or(width)
+    }
+
+    fn at(self, len: u32, width: u32) -> u32 {
+        let Self(_, min, max) = self;
+        len.div_ceil(self.per(width)).clamp(min, max)
     }
 }
 
 impl Size {
-    fn at(self, len: u32) -> u64 {
+    fn at(self, len: u32, width: u32) -> u64 {
         let Self(base, each, count) = self;
-        u64::from(base) + u64::from(each) * u64::from(count.at(len))
+        (u64::from(base) + u64::from(each) * u64::from(count.at(len, width)))
+            .next_multiple_of(4)
     }
 
     /// The greatest length up to `len` whose size is at most `bytes`, given that 0 fits.
-    fn longest_within(self, bytes: u64, len: u32) -> u32 {
-        let Self(base, each, Count(per, ..)) = self;
-        if self.at(len) <= bytes {
+    fn longest_within(self, bytes: u64, len: u32, width: u32) -> u32 {
+        let Self(base, each, count) = self;
+        if self.at(len, width) <= bytes {
             return len;
         }
-        ((bytes - u64::from(base)) / u64::from(each)) as u32 * per
+        ((bytes - u64::from(base)) / u64::from(each)) as u32 * count.per(width)
     }
 }
 
@@ -224,6 +242,7 @@ pub(super) struct Kernel {
     name: String,
     device: wgpu::Device,
     capacity: u32,
+    max_buffer_bytes: u32,
     slots: Vec<Slot>,
     layout: wgpu::BindGroupLayout,
     passes: Vec<(wgpu::ComputePipeline, Count)>,
@@ -246,7 +265,13 @@ impl Kernel {
         check_limits(&device.limits(), plan, variant, capacity)?;
 
         let storage = |read_only| wgpu::BufferBindingType::Storage { read_only };
-        let kinds = plan.slots.iter().map(|slot| storage(!slot.writable));
+        let kinds = plan.slots.iter().map(|slot| {
+            if slot.uniform {
+                wgpu::BufferBindingType::Uniform
+            } else {
+                storage(!slot.writable)
+            }
+        });
         let kinds = kinds.chain([storage(false), wgpu::BufferBindingType::Uniform]);
         let layout = bind_group_layout(device, kinds);
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -270,12 +295,13 @@ impl Kernel {
             name: plan.name.to_owned(),
             device: device.clone(),
             capacity,
+            max_buffer_bytes: plan.max_buffer_bytes,
             slots: plan.slots.to_vec(),
             layout,
             passes: passes.collect(),
             scratch: zeroed(
                 device,
-                variant.scratch.at(capacity),
+                variant.scratch.at(capacity, ONE_ROW),
                 wgpu::BufferUsages::empty(),
             ),
             prepare: OnceLock::new(),
@@ -286,12 +312,30 @@ impl Kernel {
         self.capacity
     }
 
-    pub fn bind(self: &Arc<Self>, given: Vec<Slice>) -> Result<Bound, Error> {
-        let alignment = self.device.limits().min_storage_buffer_offset_alignment;
+    pub fn bind(self: &Arc<Self>, mut given: Vec<Slice>) -> Result<Bound, Error> {
+        let limits = self.device.limits();
+        let most = limits
+            .max_storage_buffer_binding_size
+            .min(self.max_buffer_bytes.into());
+        for (slot, slice) in self.slots.iter().zip(&mut given) {
+            // A buffer may be larger than a binding can be.
+            slice.size = slice.size.min(slot.size.at(self.capacity, 1)).min(most) / 4 * 4;
+        }
         let arguments = || self.slots.iter().zip(&given);
         for (position, (slot, slice)) in arguments().enumerate() {
-            slice.check(slot.name, alignment.into())?;
-            slice.check_holds(slot.name, slot.size.at(0))?;
+            let (usage, alignment) = if slot.uniform {
+                (
+                    wgpu::BufferUsages::UNIFORM,
+                    limits.min_uniform_buffer_offset_alignment,
+                )
+            } else {
+                (
+                    wgpu::BufferUsages::STORAGE,
+                    limits.min_storage_buffer_offset_alignment,
+                )
+            };
+            slice.check(slot.name, usage, alignment.into())?;
+            slice.check_holds(slot.name, slot.size.at(0, ONE_ROW))?;
             for (earlier_slot, earlier) in arguments().take(position) {
                 let both_used = earlier.size > 0 && slice.size > 0;
                 let written = earlier_slot.writable || slot.writable;
@@ -300,15 +344,10 @@ impl Kernel {
                 }
             }
         }
-        // A buffer may be larger than a binding can be, and a binding can't be empty.
-        let bindable = arguments().map(|(slot, slice)| {
-            match slice.size.min(slot.size.at(self.capacity)) / 4 * 4 {
-                0 => Slice::from(&zeroed(&self.device, 4, wgpu::BufferUsages::empty())),
-                size => Slice {
-                    size,
-                    ..slice.clone()
-                },
-            }
+        // A binding can't be empty.
+        let bindable = given.iter().map(|slice| match slice.size {
+            0 => Slice::from(&zeroed(&self.device, 4, wgpu::BufferUsages::empty())),
+            _ => slice.clone(),
         });
         Ok(Bound {
             kernel: Arc::clone(self),
@@ -320,14 +359,16 @@ impl Kernel {
     }
 }
 
+type Last<K, V> = Mutex<Option<(K, V)>>;
+
 /// A kernel with its buffers. It keeps the GPU objects of its last call, for the next like it.
 #[derive(Debug)]
 pub(super) struct Bound {
     kernel: Arc<Kernel>,
     given: Vec<Slice>,
     bindings: Vec<Slice>,
-    last_direct: Mutex<Option<(u32, wgpu::BindGroup)>>,
-    last_indirect: Mutex<Option<((wgpu::Buffer, u64), Indirect)>>,
+    last_direct: Last<[u32; 2], wgpu::BindGroup>,
+    last_indirect: Last<(wgpu::Buffer, u64, u32), Indirect>,
 }
 
 #[derive(Clone, Debug)]
@@ -342,6 +383,7 @@ impl Bound {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         len: u32,
+        width: u32,
         timestamps: Option<wgpu::ComputePassTimestampWrites<'_>>,
     ) -> Result<(), Error> {
         let Kernel {
@@ -351,6 +393,9 @@ impl Bound {
             passes,
             ..
         } = &*self.kernel;
+        if width == 0 {
+            return Err(Error::ZeroWidth);
+        }
         if len > *capacity {
             return Err(Error::LengthAboveCapacity {
                 len,
@@ -358,20 +403,20 @@ impl Bound {
             });
         }
         for (slot, slice) in slots.iter().zip(&self.given) {
-            slice.check_holds(slot.name, slot.size.at(len))?;
+            slice.check_holds(slot.name, slot.size.at(len, width))?;
         }
         // Each length has a buffer of its own: a queued write would reach earlier calls too.
-        let group = remembered(&self.last_direct, len, || {
+        let group = remembered(&self.last_direct, [len, width], || {
             self.bind_group(&filled(
                 device,
-                &[len, 0, 0, 0],
+                &[len, width, 0, 0],
                 wgpu::BufferUsages::UNIFORM,
             ))
         });
         let mut pass = self.begin(encoder, timestamps);
         pass.set_bind_group(0, &group, &[]);
         for (pipeline, groups) in passes {
-            let groups = groups.at(len);
+            let groups = groups.at(len, width);
             if groups > 0 {
                 let rows = groups.div_ceil(MAX_GRID);
                 pass.set_pipeline(pipeline);
@@ -385,8 +430,12 @@ impl Bound {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         len: Slice,
+        width: u32,
     ) -> Result<(), Error> {
-        len.check("len", 4)?;
+        if width == 0 {
+            return Err(Error::ZeroWidth);
+        }
+        len.check("len", wgpu::BufferUsages::STORAGE, 4)?;
         len.check_holds("len", 4)?;
         let Kernel {
             device,
@@ -396,8 +445,10 @@ impl Bound {
         } = &*self.kernel;
         let prepare = prepare
             .get_or_init(|| pipeline(device, &shader(device, PREPARE_WGSL), "prepare", None));
-        let place = (len.buffer.clone(), len.offset);
-        let indirect = remembered(&self.last_indirect, place, || self.indirect(prepare, len));
+        let place = (len.buffer.clone(), len.offset, width);
+        let indirect = remembered(&self.last_indirect, place, || {
+            self.indirect(prepare, len, width)
+        });
         let mut pass = self.begin(encoder, None);
         pass.set_pipeline(prepare);
         pass.set_bind_group(0, &indirect.prepare, &[]);
@@ -410,7 +461,7 @@ impl Bound {
         Ok(())
     }
 
-    fn indirect(&self, prepare: &wgpu::ComputePipeline, len: Slice) -> Indirect {
+    fn indirect(&self, prepare: &wgpu::ComputePipeline, len: Slice, width: u32) -> Indirect {
         let Kernel {
             device,
             capacity,
@@ -422,11 +473,11 @@ impl Bound {
             .iter()
             .zip(&self.given)
             .fold(*capacity, |len, (slot, slice)| {
-                slot.size.longest_within(slice.size, len)
+                slot.size.longest_within(slice.size, len, width)
             });
         let skipped =
             len.offset % u64::from(device.limits().min_storage_buffer_offset_alignment);
-        let mut request = vec![skipped as u32 / 4, longest, 0, 0];
+        let mut request = vec![skipped as u32 / 4, longest, width, 0];
         for &(_, Count(per, min, max)) in passes {
             request.extend([per, min, max, 0]);
         }
@@ -471,7 +522,7 @@ impl Bound {
 }
 
 fn remembered<K: PartialEq, V: Clone>(
-    last: &Mutex<Option<(K, V)>>,
+    last: &Last<K, V>,
     key: K,
     make: impl FnOnce() -> V,
 ) -> V {
@@ -510,9 +561,12 @@ fn check_limits(
         needed.into(),
         allowed.into(),
     )?;
-    let scratch = variant.scratch.at(capacity);
+    let scratch = variant.scratch.at(capacity, ONE_ROW);
     check("max_buffer_size", scratch, limits.max_buffer_size)?;
-    let sizes = plan.slots.iter().map(|slot| slot.size.at(capacity));
+    let sizes = plan
+        .slots
+        .iter()
+        .map(|slot| slot.size.at(capacity, ONE_ROW));
     let allowed = limits
         .max_storage_buffer_binding_size
         .min(plan.max_buffer_bytes.into());

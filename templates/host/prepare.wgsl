@@ -3,6 +3,7 @@
 struct Request {
     len_index: u32,
     longest: u32,
+    width: u32,
     // For each pass, `per`, `min` and `max` in `clamp(ceil(len / per), min, max)` workgroups.
     counts: array<vec4<u32>>,
 }
@@ -21,7 +22,7 @@ fn div_ceil(count: u32, per: u32) -> u32 {
 @compute @workgroup_size(1)
 fn prepare() {
     let len = min(lens[request.len_index], request.longest);
-    params = vec4(len, 0u, 0u, 0u);
+    params = vec4(len, request.width, 0u, 0u);
     for (var index = 0u; index < arrayLength(&grids); index++) {
         let count = request.counts[index];
         let groups = clamp(div_ceil(len, count.x), count.y, count.z);

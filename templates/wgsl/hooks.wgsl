@@ -1,18 +1,21 @@
 // Everything that depends on the element's type or the operator. The compiler replaces these bodies.
 //
-// `Carry` is the form in which values are combined. It may differ from the form in the buffers.
+// `Value` is the form in which elements are combined. It may differ from their form in the buffers.
 
-alias ElementWords = array<u32, ELEMENT_WORDS>;
-alias CarryWords = array<u32, CARRY_WORDS>;
+alias InputWords = array<u32, INPUT_WORDS>;
+alias OutputWords = array<u32, OUTPUT_WORDS>;
+alias ValueWords = array<u32, VALUE_WORDS>;
 
-fn identity() -> Carry { return Carry(); }
-fn combine(earlier: Carry, later: Carry) -> Carry { return Carry(); }
+fn operate(earlier: Value, later: Value) -> Value { return Value(); }
 
-// As `select`, for any `Carry`.
-fn choose(if_false: Carry, if_true: Carry, condition: bool) -> Carry { return Carry(); }
+// As `select`, for any `Value`.
+fn pick(if_false: Value, if_true: Value, condition: bool) -> Value { return Value(); }
 
-fn decode(words: ElementWords) -> Carry { return Carry(); }
-fn encode(value: Carry) -> ElementWords { return ElementWords(); }
+// Applies the map, if there is one.
+fn read_input(words: InputWords, index: u32) -> Value { return Value(); }
 
-fn to_words(value: Carry) -> CarryWords { return CarryWords(); }
-fn from_words(words: CarryWords) -> Carry { return Carry(); }
+fn decode(words: OutputWords) -> Value { return Value(); }
+fn encode(value: Value) -> OutputWords { return OutputWords(); }
+
+fn value_to_words(value: Value) -> ValueWords { return ValueWords(); }
+fn value_from_words(words: ValueWords) -> Value { return Value(); }

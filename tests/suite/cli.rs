@@ -57,6 +57,7 @@ fn a_failed_compile_leaves_files_as_they_were() {
     // The second output can't be written.
     folder.write("b.wgsl/blocker", "");
     folder.scangen(&["compile", "-e", TWO, "-o", "."]).fails(1, "b.wgsl");
+    folder.scangen(&["compile", "a.wgsl", "-o", "./a.wgsl"]).fails(2, "the program itself");
     assert_eq!(folder.text("a.wgsl"), "old");
     assert_eq!(folder.list(""), ["a.wgsl", "b.wgsl"]);
 }

@@ -41,6 +41,11 @@ mod needs_lavapipe {
             (SUM, "1.5", "isn't a whole number"),
             (SUM, "1.000\n2.000", "thousands separator"),
             (SUM, "1,,3", "a value is missing"),
+            (SUM, "1,000,000", "thousands separator"),
+            (SUM, "1\n#N/A\n3\n", "line 2: `#N/A` isn't a number"),
+            (FLOATS, "1,5 2,5 NaN", "decimal comma"),
+            (PAIRS, "1\t\t3\n", "a cell is empty"),
+            (PAIRS, "1,2\n,\n3,4\n", "line 2"),
             (SUM, "count\n1\n", "header row"),
             (FLOATS, "1e50", "out of range for `f32`"),
             (FLOATS, "1,5\n2,5\n", "decimal comma"),
@@ -77,10 +82,40 @@ mod needs_lavapipe {
     }
 
     #[test]
+    fn arrays_may_have_rows_and_records() {
+        let folder = Folder::new();
+        folder.write("grid.npy", npy("<u4", "True", "(2, 3)", &[1, 4, 2, 5, 3, 6].map(u32::to_le_bytes).concat()));
+        let run = |program: &str, files: &[&str]| folder.scangen(&[&["run", "-e", program], files].concat());
+        run(&format!("{SUM} rows"), &["--input", "grid.npy", "-o", "sums.npy"]).succeeds();
+        assert_eq!(npyz::NpyFile::new(&folder.bytes("sums.npy")[..]).unwrap().shape(), [2, 3]);
+        assert_eq!(run("reduce sum over u32 rows", &["--input", "sums.npy"]).succeeds(), "10\n28\n");
+        run(SUM, &["--input", "grid.npy"]).fails(1, "needs (n,)");
+
+        let pairs = "struct P { a: f16, b: i64 } fn add(p: P, q: P) -> P { return P(p.a + q.a, p.b + q.b); }
+            operator add identity P() scan inclusive add over P workgroup 1";
+        run(pairs, &["-o", "pairs.npy"]).input("0.1 9007199254740993\n0.4 -1").succeeds();
+        assert_eq!(run(pairs, &["--input", "pairs.npy"]).succeeds(), "0.1 9007199254740993\n0.6 18014398509481985\n");
+    }
+
+    #[test]
+    fn other_buffers_must_fit_the_input() {
+        let folder = Folder::new();
+        folder.write("flags.txt", "1 0");
+        let run = |clause: &str, more: &[&str]| {
+            folder.scangen(&[&["run", "-e", &format!("{SUM} {clause}")], more].concat()).input("1 2 3")
+        };
+        run("segmented", &["--flags", "flags.txt"]).fails(1, "has 2 elements, but must have 3");
+        run("segmented", &[]).fails(2, "needs --flags");
+        run("", &["--flags", "flags.txt"]).fails(2, "only for a kernel with `segmented`");
+        run("rows", &[]).fails(2, "needs --width");
+        run("rows", &["--width", "2"]).fails(1, "whole number of rows");
+    }
+
+    #[test]
     fn binary_files_that_dont_fit_are_refused() {
         let folder = Folder::new();
         for (name, contents, cause) in [
-            ("wide.npy", npy("<i8", "False", "(1, 3)", &[0; 24]), "astype('int32')"),
+            ("wide.npy", npy("<i8", "False", "(1, 3)", &[0; 24]), "astype('i4')"),
             ("flat.npy", npy("<i4", "False", "(6,)", &[0; 24]), "needs (n, 3)"),
             ("cut.npy", npy("<i4", "False", "(2, 3)", &[0; 20]), "the file has 20"),
             ("huge.npy", npy("<i4", "False", "(99999999999999, 3)", &[]), "the file has 0"),

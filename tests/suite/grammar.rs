@@ -7,8 +7,8 @@ use scangen::Options;
 
 use crate::support::read;
 
-/// Errors of these kinds come from the lexer or the parser, or mean that a word isn't known at all.
-const SYNTAX_ERRORS: [&str; 3] = ["error: unexpected", "error: unknown", "error: the program"];
+/// Errors of these kinds come from the lexer or the parser.
+const SYNTAX_ERRORS: [&str; 3] = ["error: unexpected", "error: unknown word", "error: the program"];
 
 /// Each rule's tokens.
 struct Grammar(HashMap<String, Vec<String>>);
@@ -48,6 +48,8 @@ impl Grammar {
                     };
                     (0..times).for_each(|_| self.generate(&item[1..item.len() - 1], random, out));
                 }
+                "DECLARATION" => out.push(format!("const c{} = 1;", out.len())),
+                "NUMBER" => out.push(random.choice(["1", "2.5", ".5e-3f"]).unwrap().into()),
                 "NAME" => out.push(format!("name{}", out.len())),
                 "INTEGER" => out.push(random.choice(["1", "27u", "0x40"]).unwrap().into()),
                 quoted if quoted.starts_with('"') => out.push(quoted.trim_matches('"').into()),
@@ -82,14 +84,14 @@ fn the_grammar_has_every_word_that_the_compiler_offers() {
         "?",
         "scan ?",
         "reduce zzzzz over u32",
-        "reduce sum over zzzzz",
         "reduce sum over u32 ?",
         "reduce sum over u32 strategy zzzzz",
         "scan inclusive sum over u32 algorithm zzzzz",
     ] {
         let errors = errors(program);
         let offer = errors.split_once("^ expected ").unwrap().1.lines().next().unwrap();
-        let words: Vec<_> = offer.split('`').skip(1).step_by(2).filter(|word| *word != "NAME =").collect();
+        let words: Vec<_> =
+            offer.split('`').skip(1).step_by(2).filter(|word| !["NAME =", "u32", "f32"].contains(word)).collect();
         assert!(words.len() >= 2, "{errors}");
         for word in words {
             assert!(grammar.contains(&format!("\"{word}\"")), "the grammar lacks `{word}`");

@@ -73,7 +73,7 @@ mod needs_lavapipe {
     #[test]
     fn generated_rust_passes_its_tests() {
         let folder = user_crate("tests/host", "31");
-        assert!(cargo(&["test", "--lib"]).in_folder(&folder).succeeds().contains("8 passed; 0 failed"));
+        assert!(cargo(&["test", "--lib"]).in_folder(&folder).succeeds().contains("9 passed; 0 failed"));
     }
 
     #[test]
@@ -142,7 +142,7 @@ mod needs_node {
             let folder = Folder::new();
             let module = folder.write("kernels.mjs", compile(&read("tests/host/kernels.scan"), Target::Js));
             let report = tool("node", &["tests/web/host.js"]).arg(module).in_folder(root()).succeeds();
-            assert_eq!(report.matches("passed with").count(), 14);
+            assert_eq!(report.matches("passed with").count(), 16);
         }
     }
 

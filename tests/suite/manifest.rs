@@ -13,13 +13,16 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
 
-fn count(count: &Value, len: u64) -> u64 {
-    len.div_ceil(number(&count["per"])).clamp(number(&count["min"]), number(&count["max"]))
+fn count(count: &Value, len: u64, width: u64) -> u64 {
+    let per = if count["per"] == "width" { width } else { number(&count["per"]) };
+    len.div_ceil(per).clamp(number(&count["min"]), number(&count["max"]))
 }
 
-fn size(size: &Value, len: u64) -> u64 {
-    number(&size["base"]) + number(&size["each"]) * count(&size["count"], len)
+fn size(size: &Value, len: u64, width: u64) -> u64 {
+    (number(&size["base"]) + number(&size["each"]) * count(&size["count"], len, width)).next_multiple_of(4)
 }
+
+const WIDTH: u64 = 77;
 
 struct Host<'a> {
     device: wgpu::Device,
@@ -96,7 +99,7 @@ impl<'a> Host<'a> {
         let mut buffers = Vec::new();
         let mut output = None;
         for binding in list(&kernel["bindings"]) {
-            let bytes = size(&binding["size"], len);
+            let bytes = size(&binding["size"], len, WIDTH);
             let mut contents = vec![0; bytes.max(4) as usize];
             let role = binding["role"].as_str().unwrap();
             if role == "input" || role == "data" {
@@ -111,8 +114,10 @@ impl<'a> Host<'a> {
             buffers.push((binding, buffer));
         }
         let mut params = vec![0; number(&kernel["params"]["size"]) as usize];
-        let field = list(&kernel["params"]["fields"]).iter().find(|field| field["name"] == "len").unwrap();
-        params[number(&field["offset"]) as usize..][..4].copy_from_slice(&(len as u32).to_le_bytes());
+        for field in list(&kernel["params"]["fields"]) {
+            let value = if field["name"] == "len" { len } else { WIDTH };
+            params[number(&field["offset"]) as usize..][..4].copy_from_slice(&(value as u32).to_le_bytes());
+        }
         let push_constants = kernel["params"]["push_constants"] == true;
         buffers.extend((!push_constants).then(|| (&kernel["params"], create(&params, wgpu::BufferUsages::UNIFORM))));
         let entries = buffers.iter().map(|(binding, buffer)| wgpu::BindGroupEntry {
@@ -125,7 +130,7 @@ impl<'a> Host<'a> {
         // wgpu places the barriers itself.
         let mut encoder = device.create_command_encoder(&Default::default());
         for (pass, pipeline) in list(&kernel["passes"]).iter().zip(&self.pipelines) {
-            let groups = count(&pass["groups"], len);
+            let groups = count(&pass["groups"], len, WIDTH);
             let rows = groups.div_ceil(self.max_grid).max(1);
             let mut compute = encoder.begin_compute_pass(&Default::default());
             compute.set_pipeline(pipeline);
@@ -152,6 +157,7 @@ const PROGRAM: &str = "
     narrow = scan exclusive sum over u32 workgroup 1
     running = scan exclusive sum over u32 in_place
     total = reduce sum over u32
+    row_sums = reduce sum over u32 rows
 ";
 
 /// An input for a kernel of [`PROGRAM`], and its output.
@@ -169,6 +175,11 @@ fn example(name: &str, len: u64) -> (Vec<u32>, Vec<u32>) {
         return (input.concat(), output.concat());
     }
     let input: Vec<u32> = (0..len).map(|_| random.u32(..)).collect();
+    if name == "row_sums" {
+        let sums =
+            input.chunks(WIDTH as usize).map(|row| row.iter().fold(0, |sum, word| word.wrapping_add(sum))).collect();
+        return (input, sums);
+    }
     let mut sum = 0u32;
     let mut prefixes = Vec::new();
     for &word in &input {

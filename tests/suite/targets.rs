@@ -82,7 +82,18 @@ fn defaults_fit_webgpu_and_need_little_scratch() {
 
 mod needs_spirv_tools {
     use super::*;
-    use crate::support::tool;
+    use crate::support::{root, tool};
+
+    #[test]
+    fn spirv_is_valid_for_every_kind_of_type_and_clause() {
+        for program in ["tests/suite/kinds.scan", "tests/suite/widths.scan"] {
+            let folder = Folder::new();
+            folder.scangen(&["compile", "--target", "spirv,hlsl", "-o", "."]).arg(root().join(program)).succeeds();
+            for file in folder.list("").iter().filter(|file| file.ends_with(".spv")) {
+                tool("spirv-val", &["--target-env", "vulkan1.1", file]).in_folder(&folder).succeeds();
+            }
+        }
+    }
 
     #[test]
     fn spirv_is_valid_for_vulkan_1_1() {
@@ -117,6 +128,13 @@ mod needs_dawn {
         let folder = compile_varied(&["--target", "webgpu"]);
         let script = root().join("tests/web/tint.js");
         assert_eq!(tool("node", &[]).arg(&script).arg(folder.path("")).succeeds().matches("accepted").count(), 7);
+
+        let kinds = Folder::new();
+        kinds
+            .scangen(&["compile", "--target", "webgpu", "-o", "."])
+            .arg(root().join("tests/suite/kinds.scan"))
+            .succeeds();
+        assert_eq!(tool("node", &[]).arg(&script).arg(kinds.path("")).succeeds().matches("accepted").count(), 8);
 
         // Without its directives, the same shader must be refused.
         folder.write("peaks.webgpu.wgsl", compile(HEADLINE, Target::Wgsl));

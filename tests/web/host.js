@@ -125,6 +125,22 @@ function testsOn(device) {
       await assertHolds(lowest, [2 ** 31 - 1, 2 ** 31 - 1, 2 ** 31 - 1, POISON]);
     },
 
+    async 'rows, flags and uniforms reach the kernel'() {
+      const tuning = buffer([10, 9, 9, 9, 0, 0, 1, 9, 0, 0, 0, 100], GPUBufferUsage.UNIFORM);
+      const [data, direct, indirect] = [buffer([1, 2, 3, 4, 5]), buffer(poison(4)), buffer(poison(1))];
+      const sums = new kernels.RowSums(device, 5);
+      submit((encoder) => {
+        assert.throws(() => sums.encode(encoder, data, tuning, direct, 5), /the width must be/);
+        assert.throws(() => sums.bind(data, data, direct), /`uniform` buffer lacks the UNIFORM usage/);
+        sums.encode(encoder, data, tuning, direct, 5, 2);
+        sums.encode_indirect(encoder, data, tuning, indirect, buffer([5]), 3);
+        new kernels.Segments(device, 5).encode(encoder, data, buffer([0, 0, 7, 0, 0]), 5);
+      });
+      await assertHolds(direct, [232, 272, 151, POISON]);
+      await assertHolds(indirect, [363]);
+      await assertHolds(data, [1, 3, 3, 7, 12]);
+    },
+
     async 'errors name the cause and record nothing'() {
       const scan = new kernels.Offsets(device, 100);
       const [source, output, short] = [200, 200, 9].map((len) => buffer(poison(len)));

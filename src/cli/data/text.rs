@@ -4,23 +4,25 @@ use anyhow::{Context, anyhow, bail, ensure};
 
 use crate::check::{Choice, Element, Scalar};
 
-/// The components of every element, in order.
-pub fn read(text: &str, element: Element) -> anyhow::Result<Vec<u32>> {
-    let lines = text.lines().flat_map(|line| line.split('\r')).map(content);
-    let lines = (1u64..).zip(lines).filter(|(_, line)| !line.is_empty());
-    let all_on_one_line = element.components == 1 && lines.clone().nth(1).is_none();
-    let mut words = Vec::new();
+/// The leaves of every element, in order.
+pub fn read(text: &str, element: &Element) -> anyhow::Result<Vec<u64>> {
+    // Spreadsheets leave empty rows at the end.
+    let text = text.trim_end_matches(is_separator);
+    let lines = text.lines().flat_map(|line| line.split('\r')).map(without_comment);
+    let lines = (1u64..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
+    let needed = element.leaves.len();
+    let all_on_one_line = needed == 1 && lines.clone().nth(1).is_none();
+    let mut leaves = Vec::new();
     for (number, line) in lines {
-        let start = words.len();
+        let start = leaves.len();
         let mut read_line = || {
-            for field in fields(line)? {
-                ensure!(!field.is_empty(), "a value is missing between two separators");
-                let is_header =
-                    words.is_empty() && field.contains(char::is_alphabetic) && !field.starts_with(char::is_numeric);
-                let hint = if is_header { "; if this is a header row, remove it or start it with `#`" } else { "" };
-                words.push(parse(field, element.scalar).map_err(|error| anyhow!("{error}{hint}"))?);
+            for (field, scalar) in fields(line)?.into_iter().zip(element.scalars().cycle()) {
+                ensure!(!field.is_empty(), "a value is missing: a cell is empty");
+                let is_header = leaves.is_empty() && field.trim_start_matches('"').starts_with(char::is_alphabetic);
+                let hint = if is_header { "; if this is a header row, remove it or start it with `# `" } else { "" };
+                leaves.push(parse(field, scalar).map_err(|error| anyhow!("{error}{hint}"))?);
             }
-            let (found, needed) = (words.len() - start, element.components as usize);
+            let found = leaves.len() - start;
             if found != needed && !all_on_one_line {
                 let hint = if found > needed && line.contains(',') { " (a decimal comma must be a point)" } else { "" };
                 bail!("`{element}` needs {needed} on each line, but this line has {found} values{hint}");
@@ -29,65 +31,76 @@ pub fn read(text: &str, element: Element) -> anyhow::Result<Vec<u32>> {
         };
         read_line().with_context(|| format!("line {number}"))?;
     }
-    Ok(words)
+    Ok(leaves)
 }
 
-/// Without a comment, and without the separators that spreadsheets leave for empty cells at the end.
-fn content(line: &str) -> &str {
-    let end = [line.find('#'), line.find("//")].into_iter().flatten().min().unwrap_or(line.len());
-    line[..end].trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';').trim_start()
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || c == ',' || c == ';'
 }
 
-fn fields(line: &str) -> anyhow::Result<impl Iterator<Item = &str>> {
-    let is_blank = |c: char| c == ' ' || c == '\t';
-    // In `1,5 2,5` or `1,000;2,000`, a comma is part of a number and something else separates them.
-    let has_other_separator = || line.split(',').any(|cell| cell.trim().contains([' ', '\t', ';']));
-    if line.contains(',')
-        && has_other_separator()
-        && !line.contains(|c: char| c.is_alphabetic() && c != 'e' && c != 'E')
-    {
-        bail!("commas are mixed with other separators; write numbers without a decimal comma or thousands separator");
+/// A `#` before a capital or another `#` is a spreadsheet's error, such as `#N/A`, and no comment.
+fn without_comment(line: &str) -> &str {
+    let hash = line.find('#').filter(|&at| !line[at + 1..].starts_with(|c: char| c.is_ascii_uppercase() || c == '#'));
+    &line[..[hash, line.find("//")].into_iter().flatten().min().unwrap_or(line.len())]
+}
+
+/// An empty cell gives an empty field, except at the end of the line.
+fn fields(line: &str) -> anyhow::Result<Vec<&str>> {
+    let line = line.trim_end_matches(is_separator);
+    if line.contains(',') && !line.contains(|c: char| c.is_alphabetic() && !"eEinfINFaty".contains(c)) {
+        // In `1,5 2,5` or `1,000,000`, a comma is part of a number.
+        let is_suspect =
+            |cell: &str| cell.trim().contains([' ', '\t', ';']) || matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        ensure!(
+            !line.split(',').any(is_suspect),
+            "a comma seems to be part of a number; use no decimal comma or thousands separator"
+        );
     }
-    Ok(line.split([',', ';']).flat_map(move |cell| {
-        let cell = cell.trim();
-        let is_empty = cell.is_empty();
-        cell.split(is_blank).filter(move |field| is_empty || !field.is_empty())
-    }))
+    let separators: &[char] = if line.contains([',', ';']) { &[',', ';'] } else { &['\t'] };
+    let cells = line.split(separators).map(str::trim);
+    Ok(cells
+        .flat_map(|cell| cell.split([' ', '\t']).filter(move |field| cell.is_empty() || !field.is_empty()))
+        .collect())
 }
 
-fn parse(field: &str, scalar: Scalar) -> anyhow::Result<u32> {
+fn parse(field: &str, scalar: Scalar) -> anyhow::Result<u64> {
     let unquoted = field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field);
     let shown = || field.chars().take(40).flat_map(char::escape_debug).collect::<String>();
     let not_a_number = || anyhow!("`{}` isn't a number", shown());
     let out_of_range = || anyhow!("`{}` is out of range for `{}`", shown(), scalar.word());
-    if scalar == Scalar::F32 {
-        let value: f32 = unquoted.parse().map_err(|_| not_a_number())?;
-        let overflowed = value.is_infinite() && unquoted.contains(|c: char| c.is_ascii_digit());
-        return if overflowed { Err(out_of_range()) } else { Ok(value.to_bits()) };
+    if scalar.is_float() {
+        let bits = scalar.parse_float(unquoted).ok_or_else(not_a_number)?;
+        let overflowed = scalar.float(bits).is_infinite() && unquoted.contains(|c: char| c.is_ascii_digit());
+        return if overflowed { Err(out_of_range()) } else { Ok(bits) };
     }
-    let value = match unquoted.strip_prefix("0x") {
-        Some(hex) => i64::from_str_radix(hex, 16).map_err(|_| not_a_number())?,
+    let value = match (unquoted.parse(), unquoted.strip_prefix("0x")) {
+        (Ok(value), _) => value,
+        (_, Some(hex)) => i128::from_str_radix(hex, 16).map_err(|_| not_a_number())?,
         // NumPy and spreadsheets write whole numbers as `3.0` or `3.000e+00`.
-        None => {
+        (_, None) => {
             let value: f64 = unquoted.parse().map_err(|_| not_a_number())?;
             ensure!(value.fract() == 0.0, "`{}` isn't a whole number, which `{}` needs", shown(), scalar.word());
+            ensure!(
+                value.abs() < (1u64 << 53) as f64,
+                "`{}` is too large to be exact as a float; write all its digits",
+                shown()
+            );
             ensure!(
                 !unquoted.ends_with(".000") || value == 0.0,
                 "in `{}`, the point may be a thousands separator",
                 shown()
             );
-            value as i64
+            value as i128
         }
     };
-    let word = if scalar == Scalar::U32 { u32::try_from(value) } else { i32::try_from(value).map(i32::cast_unsigned) };
-    word.map_err(|_| out_of_range())
+    scalar.of_integer(value).ok_or_else(out_of_range)
 }
 
-pub fn write<'a>(elements: impl Iterator<Item = &'a [u32]>, element: Element) -> String {
+pub fn write(bytes: &[u8], element: &Element) -> String {
     let mut text = String::new();
-    for components in elements {
-        for &word in components {
-            text += &element.scalar.show(word);
+    for bytes in bytes.chunks(element.stride as usize) {
+        for (scalar, bits) in element.scalars().zip(element.read(bytes)) {
+            text += &scalar.show(bits);
             text.push(' ');
         }
         text.pop();

@@ -1,17 +1,16 @@
 //! Every change to what naga would write. Each has a test that fails once naga no longer needs it.
 
-mod aliases;
 mod layouts;
 #[cfg(test)]
 mod tests;
 
-pub use aliases::without_aliases;
 pub use layouts::strip_private_layouts;
 
 use naga::{BuiltIn, Module};
 
 use crate::Error;
 use crate::lower::Shader;
+use crate::lower::builder::Builder;
 
 /// naga neither writes nor accepts the first line, and drops the second. Tint needs the second for
 /// wave operations under a condition that it can't prove to be the same in a whole wave.
@@ -56,6 +55,38 @@ pub fn with_wave_argument(shader: &Shader) -> Result<Shader, Error> {
     Shader::new(module)
 }
 
+/// The templates' functions that take an `f64` apart and put it together, with HLSL for their bodies.
+const DOUBLE_CASTS: [(&str, &str); 2] = [
+    ("join_f64", "return asdouble($.x, $.y);"),
+    ("split_f64", "uint low, high;\n    asuint($, low, high);\n    return uint2(low, high);"),
+];
+
+/// naga's HLSL can't bitcast an `f64`. This empties the functions that do, for [`fill_double_casts`].
+pub fn without_double_casts(shader: &Shader) -> Result<Shader, Error> {
+    let (mut module, helpers) = (shader.module.clone(), Default::default());
+    for (_, function) in module.functions.iter_mut() {
+        if DOUBLE_CASTS.iter().any(|(name, _)| function.name.as_deref() == Some(name)) {
+            let mut body = Builder::new(&mut module.types, function, &helpers);
+            let value = Some(body.add(naga::Expression::ZeroValue(body.result_type())));
+            body.push(naga::Statement::Return { value });
+        }
+    }
+    Shader::new(module)
+}
+
+pub fn fill_double_casts(hlsl: String) -> String {
+    DOUBLE_CASTS.iter().fold(hlsl, |text, (name, body)| {
+        let filled = || {
+            // A definition comes before its calls.
+            let (before, rest) = text.split_once(&format!(" {name}_("))?;
+            let (parameter, rest) = rest.split_once(")\n{\n")?;
+            let body = body.replace('$', parameter.rsplit(' ').next()?);
+            Some(format!("{before} {name}_({parameter})\n{{\n    {body}\n}}{}", rest.split_once("\n}")?.1))
+        };
+        filled().unwrap_or(text)
+    })
+}
+
 /// DXC warns about naga's `if ((a == b))`, which stops builds that treat warnings as errors.
 pub fn unwrap_conditions(hlsl: &str) -> String {
     let unwrap = |line: &str| {
@@ -97,4 +128,32 @@ pub fn declare_threadgroup_memory(msl: &str) -> String {
         }
     }
     text
+}
+
+/// naga asks a Metal host for one more buffer, with sizes that only bounds checks would read.
+pub fn drop_buffer_sizes(msl: &str) -> String {
+    let is_binding = |line: &&str| line.starts_with(", constant _mslBufferSizes& _buffer_sizes [[");
+    let text: String = msl.split_inclusive('\n').filter(|line| !is_binding(line)).collect();
+    let declared = text.find("struct _mslBufferSizes").and_then(|start| Some(start + text[start..].find("};\n")? + 3));
+    let (before, after) = text.split_at(declared.unwrap_or(0));
+    [before, declared.map_or("", |_| "constant _mslBufferSizes _buffer_sizes = {};\n"), after].concat()
+}
+
+/// naga names GLSL's buffers by their numbers, and requires every extension for waves if it needs one.
+pub fn tidy_glsl(glsl: &str, module: &Module) -> String {
+    let is_unused = |line: &&str| {
+        let kind = line.strip_prefix("#extension GL_KHR_shader_subgroup_");
+        kind.is_some_and(|kind| ["vote", "arithmetic", "quad"].iter().any(|unused| kind.starts_with(unused)))
+    };
+    let text: String = glsl.split_inclusive('\n').filter(|line| !is_unused(line)).collect();
+    let names = module.global_variables.iter().filter_map(|(_, variable)| {
+        let given = match variable.binding {
+            Some(binding) => format!("_group_{}_binding_{}_cs", binding.group, binding.binding),
+            None if variable.space == naga::AddressSpace::Immediate => "_immediates_binding_cs".into(),
+            None => return None,
+        };
+        Some((given, variable.name.as_deref()?))
+    });
+    let names: Vec<_> = names.collect();
+    map_words(&text, |word| names.iter().find(|(given, _)| given == word).map_or(word, |(_, name)| name))
 }

@@ -56,16 +56,6 @@ fn naga_still_lays_out_workgroup_memory() {
 }
 
 #[test]
-fn naga_still_repeats_hlsl_helpers_for_aliases() {
-    with_unit("scan inclusive sum over u32", |unit| {
-        let definitions =
-            |shader| hlsl::from_naga(unit, shader).unwrap().matches("typedef uint ret_Constructarray1_uint_").count();
-        assert!(definitions(&unit.shader) > 1);
-        assert_eq!(definitions(&without_aliases(&unit.shader).unwrap()), 1);
-    });
-}
-
-#[test]
 fn naga_still_leaves_threadgroup_memory_to_the_host() {
     with_unit("scan inclusive sum over u32", |unit| {
         let signature = |text: &str| text.split_once("kernel void").unwrap().1.split_once(") {").unwrap().0.to_owned();
@@ -81,5 +71,30 @@ fn naga_still_misses_wave_built_ins_in_a_struct() {
     with_unit("scan inclusive sum over u32", |unit| {
         assert!(!hlsl::from_naga(unit, &unit.shader).unwrap().contains("WaveGetLaneCount()"));
         assert!(hlsl::write(unit).unwrap().contains("WaveGetLaneCount()"));
+    });
+}
+
+#[test]
+fn naga_still_asks_metal_for_buffer_sizes() {
+    with_unit("scan inclusive sum over u32", |unit| {
+        assert!(msl::from_naga(unit).unwrap().contains("[[buffer(4)]]"));
+        assert!(!msl::write(unit).unwrap().contains("[[buffer(4)]]"));
+    });
+}
+
+#[test]
+fn naga_still_numbers_glsl_buffers_and_requires_too_much() {
+    with_unit("scan inclusive sum over u32", |unit| {
+        let (before, after) = (glsl::from_naga(unit, "scan_sum").unwrap(), glsl::write(unit).unwrap());
+        assert!(before.contains("subgroup_quad") && !before.contains("scan_sum_input["));
+        assert!(!after.contains("subgroup_quad") && after.contains("scan_sum_input["));
+    });
+}
+
+#[test]
+fn naga_still_lacks_a_bitcast_of_doubles_in_hlsl() {
+    with_unit("reduce sum over f64", |unit| {
+        assert!(hlsl::from_naga(unit, &unit.shader).is_err());
+        assert!(hlsl::write(unit).unwrap().contains("asdouble("));
     });
 }

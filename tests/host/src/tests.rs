@@ -76,7 +76,8 @@ fn one_encoder_takes_growing_and_shrinking_lengths_in_exact_buffers() {
     for gpu in Gpu::with_and_without_waves() {
         let scan = Offsets::new(&gpu.device, 100_000).unwrap();
         let in_place = Running::new(&gpu.device, 100_000).unwrap();
-        let runs = [2304, 2560, 100_000, 0, 1, 50_001, 100_000].map(|len| (input(len), gpu.buffer(&input(len)), gpu.poisoned(len)));
+        let runs = [2304, 2560, 100_000, 0, 1, 50_001, 100_000]
+            .map(|len| (input(len), gpu.buffer(&input(len)), gpu.poisoned(len)));
         gpu.submit(|encoder| {
             runs.iter().try_for_each(|(words, input, output)| {
                 scan.encode(encoder, input, output, words.len() as u32)?;
@@ -127,7 +128,9 @@ fn an_indirect_length_is_clamped_to_the_capacity_and_the_buffers() {
         let scan = Offsets::new(&gpu.device, 40_000).unwrap();
         let total = kernels::Result::new(&gpu.device, 40_000).unwrap();
         // The buffers' length, the length on the GPU, and the length used.
-        for (size, asked, used) in [(50_000, 33_333, 33_333), (50_000, u32::MAX, 40_000), (700, 800, 700), (9, 0, 0), (0, 5, 0)] {
+        for (size, asked, used) in
+            [(50_000, 33_333, 33_333), (50_000, u32::MAX, 40_000), (700, 800, 700), (9, 0, 0), (0, 5, 0)]
+        {
             let words = input(size);
             let (source, output, sum) = (gpu.buffer(&words), gpu.poisoned(size), gpu.poisoned(1));
             let lens = gpu.buffer(&[vec![7; 67], vec![asked]].concat());
@@ -159,6 +162,30 @@ fn a_reduction_of_nothing_is_written() {
     let output = gpu.poisoned(4);
     gpu.submit(|encoder| kernels::Map::new(&gpu.device, 0)?.encode(encoder, &gpu.buffer(&[]), &output, 0));
     gpu.assert_holds(&output, &[i32::MAX as u32, i32::MAX as u32, i32::MAX as u32, POISON]);
+}
+
+#[test]
+fn rows_flags_and_uniforms_reach_the_kernel() {
+    use kernels::row_sums::{uniform::Tuning, Uniform};
+    let _: Uniform = Tuning { scale: 10, shift: [0, 0, 1], r#box: [[0, 0], [0, 100]], ..Default::default() };
+    for gpu in Gpu::with_and_without_waves() {
+        let tuning = gpu.create(&[10, 9, 9, 9, 0, 0, 1, 9, 0, 0, 0, 100], BufferUsages::UNIFORM);
+        let (data, direct, indirect) = (gpu.buffer(&[1, 2, 3, 4, 5]), gpu.poisoned(4), gpu.poisoned(1));
+        let sums = kernels::RowSums::new(&gpu.device, 5).unwrap();
+        gpu.submit(|encoder| {
+            assert_eq!(sums.encode(encoder, &data, &tuning, &direct, 5, 0), Err(Error::ZeroWidth));
+            assert_eq!(
+                sums.bind(&data, &data, &direct).unwrap_err(),
+                Error::MissingUsage("uniform", BufferUsages::UNIFORM)
+            );
+            sums.encode(encoder, &data, &tuning, &direct, 5, 2)?;
+            sums.encode_indirect(encoder, &data, &tuning, &indirect, &gpu.buffer(&[5]), 3)?;
+            kernels::Segments::new(&gpu.device, 5)?.encode(encoder, &data, &gpu.buffer(&[0, 0, 7, 0, 0]), 5)
+        });
+        gpu.assert_holds(&direct, &[232, 272, 151, POISON]);
+        gpu.assert_holds(&indirect, &[363]);
+        gpu.assert_holds(&data, &[1, 3, 3, 7, 12]);
+    }
 }
 
 #[test]

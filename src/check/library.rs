@@ -1,0 +1,201 @@
+//! The WGSL that a program declares, as naga reads it and as kernels include it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{Handle, Module};
+
+use super::{Type, purity, types};
+use crate::diagnostic::{Problem, Span, nearest};
+use crate::interpret::{Code, Fault};
+use crate::syntax::{ast, identifiers};
+
+/// Goes before each of the user's names where it meets the templates.
+pub const PREFIX: &str = "user_";
+
+/// What naga reads before the user's text.
+pub const PREAMBLE: &str = "enable f16, wgpu_f64;\n";
+
+/// Reading again without a bad type finds the next, but takes time.
+const MAX_READINGS: usize = 25;
+
+#[derive(Debug)]
+pub struct Library {
+    pub module: Module,
+    pub code: Code,
+    /// The text of each declaration, by its name.
+    declarations: HashMap<String, String>,
+    /// The types that statements name, by their text.
+    types: HashMap<String, Handle<naga::Type>>,
+}
+
+/// One of the user's functions.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub library: Arc<Library>,
+    pub handle: Handle<naga::Function>,
+    pub name: String,
+}
+
+impl Library {
+    /// naga gets the program with all but the declarations blanked, so that its spans are ours. After
+    /// that comes a function for each of the `written` types, which makes naga resolve them.
+    pub fn new(
+        source: &str,
+        declarations: &[ast::Declaration],
+        written: &[&ast::Type],
+        problems: &mut Vec<Problem>,
+    ) -> Option<Self> {
+        let names: Vec<_> = declarations.iter().filter_map(|it| Some(it.name.as_ref()?.value)).collect();
+        let mut probes: Vec<&ast::Type> = Vec::new();
+        for ty in written {
+            match types::check_names(ty, &names) {
+                Ok(()) => probes.push(ty),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        let refused: Vec<_> =
+            declarations.iter().filter_map(|it| purity::check_declaration(source, it).err()).collect();
+        if !refused.is_empty() {
+            problems.extend(refused);
+            return None;
+        }
+        let kept: Vec<_> = declarations.iter().filter(|it| it.keyword.value != "enable").collect();
+        let mut blanked = PREAMBLE.to_owned() + &" ".repeat(source.len());
+        for it in &kept {
+            blanked
+                .replace_range(it.span.start + PREAMBLE.len()..it.span.end + PREAMBLE.len(), &source[it.span.clone()]);
+        }
+        let stem = (0..).map(|number| format!("probe{number}x")).find(|stem| !source.contains(stem))?;
+
+        for _ in 0..MAX_READINGS {
+            let lines: Vec<_> =
+                probes.iter().enumerate().map(|(at, ty)| format!("\nfn {stem}{at}(it: {ty}) {{}}")).collect();
+            let text = blanked.clone() + &lines.concat();
+            let (message, labels, notes) = match read(&text) {
+                Ok((module, code)) => {
+                    let probed = module.functions.iter().filter_map(|(_, function)| {
+                        let at: usize = function.name.as_ref()?.strip_prefix(&stem)?.parse().ok()?;
+                        Some((probes[at].to_string(), function.arguments[0].ty))
+                    });
+                    let named = kept.iter().filter(|it| it.keyword.value != "const_assert");
+                    let texts =
+                        named.filter_map(|it| Some((it.name.as_ref()?.value.into(), source[it.span.clone()].into())));
+                    return Some(Self { types: probed.collect(), declarations: texts.collect(), module, code });
+                }
+                Err(error) => error,
+            };
+            let last =
+                labels.iter().filter_map(|(span, _)| span.to_range()).map(|range| range.start).max().unwrap_or(0);
+            if last >= blanked.len() {
+                let ty = probes.remove(text[blanked.len()..=last].matches('\n').count() - 1);
+                problems.push(Problem::new(format!("`{ty}` isn't a valid type"), ty.span.clone(), message));
+                continue;
+            }
+            let mut labels = labels.into_iter().map(|(span, label)| (source_span(span), label));
+            let (span, label) = labels.next().unwrap_or_default();
+            let problem =
+                labels.fold(Problem::new(message, span, label), |problem, (span, label)| problem.also(span, label));
+            problems.push(notes.into_iter().fold(problem, Problem::note));
+            break;
+        }
+        None
+    }
+
+    /// `Ok(None)` if the type has had its problem reported already.
+    pub fn resolve(&self, written: &ast::Type, max_bytes: u32) -> Result<Option<Type>, Problem> {
+        let resolved = self.types.get(&written.to_string()).map(|&ty| types::from_naga(&self.module, ty, max_bytes));
+        resolved
+            .transpose()
+            .map_err(|why| Problem::new(format!("`{written}` can't be in a buffer"), written.span.clone(), why))
+    }
+
+    pub fn function(self: &Arc<Self>, name: &ast::Word) -> Result<Function, Problem> {
+        let declared =
+            self.module.functions.iter().filter_map(|(handle, function)| Some((handle, function.name.as_deref()?)));
+        let declared: Vec<_> = declared.filter(|(_, name)| self.declarations.contains_key(*name)).collect();
+        match declared.iter().find(|(_, known)| *known == name.value) {
+            Some(&(handle, _)) => Ok(Function { library: Arc::clone(self), handle, name: name.value.into() }),
+            None => {
+                let known = nearest(name.value, declared.iter().map(|(_, name)| *name));
+                let label = known
+                    .map_or("the program declares no `fn` of this name".into(), |it| format!("did you mean `{it}`?"));
+                Err(Problem::new(format!("unknown function `{}`", name.value), name.span.clone(), label))
+            }
+        }
+    }
+
+    /// The declarations that `roots` need, with every declared name prefixed.
+    pub fn text<'a>(&'a self, roots: impl IntoIterator<Item = &'a str>) -> String {
+        let mut needed = BTreeSet::new();
+        let mut waiting: Vec<&str> = roots.into_iter().collect();
+        while let Some(name) = waiting.pop() {
+            if let Some(text) = self.declarations.get(name).filter(|_| needed.insert(name)) {
+                waiting.extend(identifiers(text).into_iter().map(|span| &text[span]));
+            }
+        }
+        needed.into_iter().map(|name| self.prefixed(&self.declarations[name]) + "\n").collect()
+    }
+
+    /// Also prefixes names that start with the prefix, so that no two names become one.
+    pub fn prefixed(&self, text: &str) -> String {
+        let mut prefixed = text.to_owned();
+        for span in identifiers(text).into_iter().rev() {
+            if self.declarations.contains_key(&text[span.clone()]) || text[span.clone()].starts_with(PREFIX) {
+                prefixed.insert_str(span.start, PREFIX);
+            }
+        }
+        prefixed
+    }
+}
+
+impl Function {
+    pub fn naga(&self) -> &naga::Function {
+        &self.library.module.functions[self.handle]
+    }
+
+    /// From `fn` to the end of the name.
+    pub fn span(&self) -> Span {
+        let start = source_span(self.library.module.functions.get_span(self.handle)).start;
+        let text = &self.library.declarations[&self.name];
+        let after_fn = &text[text.find("fn").unwrap_or(0)..];
+        start..start + after_fn.find('(').unwrap_or(0)
+    }
+
+    pub fn fault(&self, fault: &Fault, arguments: &str) -> Problem {
+        let message = format!("`{}({arguments})` can't be evaluated", self.name);
+        Problem::new(message, source_span(fault.span), &fault.message).also(self.span(), "called by the checks")
+    }
+}
+
+fn source_span(span: naga::Span) -> Span {
+    let Span { start, end } = span.to_range().unwrap_or_default();
+    start.saturating_sub(PREAMBLE.len())..end.saturating_sub(PREAMBLE.len())
+}
+
+/// A message, labelled places and notes.
+type WgslError = (String, Vec<(naga::Span, String)>, Vec<String>);
+
+fn read(text: &str) -> Result<(Module, Code), WgslError> {
+    let module = naga::front::wgsl::parse_str(text).map_err(|error| {
+        let labels = error.labels().map(|(span, label)| (span, label.into())).collect();
+        (error.message().into(), labels, error.notes().map(String::from).collect())
+    })?;
+    if let Some((span, what)) = purity::find_effect(&module) {
+        return Err((format!("a function may not use {what}"), vec![(span, purity::WHY.into())], Vec::new()));
+    }
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|error| {
+        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
+        let mut causes: Vec<_> = causes.map(ToString::to_string).collect();
+        let innermost = error.spans().last().map(|(span, _)| (*span, causes.pop().unwrap_or_default()));
+        (
+            causes.into_iter().next().unwrap_or_else(|| "invalid WGSL".into()),
+            innermost.into_iter().collect(),
+            Vec::new(),
+        )
+    })?;
+    let code = Code::compile(&module, &info)
+        .map_err(|fault| ("this function can't be used".into(), vec![(fault.span, fault.message)], Vec::new()))?;
+    Ok((module, code))
+}

@@ -1,0 +1,146 @@
+//! The reference for users' functions, which runs them on the interpreter.
+
+use super::reference::Fold;
+use crate::check::{Custom, Element, Kernel, Map, Scalar};
+use crate::interpret::{Fault, Invocation, Number, from_bits, to_bits};
+
+/// A device may be this many times as far off as the reference's own rounding has put it.
+const DRIFTS: f64 = 64.0;
+
+/// The relative error allowed besides: half of the type's digits must be right.
+pub fn slack(scalar: Scalar) -> f64 {
+    scalar.epsilon().sqrt()
+}
+
+/// Whether the product of two such values is still finite, so that no grouping overflows.
+pub fn is_tame(scalar: Scalar, value: f64) -> bool {
+    scalar.float(scalar.of_float(value * value)).is_finite()
+}
+
+fn numbers<'a>(element: &'a Element, bits: &'a [u64]) -> impl Iterator<Item = Number> + 'a {
+    element.scalars().zip(bits).map(|(scalar, &bits)| from_bits(scalar.naga(), bits))
+}
+
+pub struct Mapper<'a> {
+    map: &'a Map,
+    invocation: Invocation<'a>,
+    input: Vec<Number>,
+    uniform: Vec<Number>,
+}
+
+impl<'a> Mapper<'a> {
+    pub fn new(map: &'a Map, uniform: &[u8]) -> Self {
+        let read = |element: &Element| numbers(element, &element.read(uniform).collect::<Vec<_>>()).collect();
+        let invocation = Invocation::new(&map.function.library.code);
+        Self { map, invocation, input: Vec::new(), uniform: map.uniform.as_ref().map_or(Vec::new(), read) }
+    }
+
+    pub fn apply(&mut self, input: &[u64], index: u32) -> Result<&[Number], Fault> {
+        self.input.clear();
+        self.input.extend(numbers(&self.map.input, input));
+        let function = self.map.function.handle;
+        match self.map.takes_index {
+            true => self.invocation.call(function, &[&self.input, &[index.into()], &self.uniform]),
+            false => self.invocation.call(function, &[&self.input, &self.uniform]),
+        }
+    }
+}
+
+/// One sequential evaluation.
+struct Track<'a> {
+    mapper: Option<Mapper<'a>>,
+    invocation: Invocation<'a>,
+    running: Vec<Number>,
+}
+
+/// Evaluates floats twice, in their own precision and in `f64`. The gap between the two shows how much
+/// this operator, on this data, amplifies rounding.
+pub struct CustomFold<'a> {
+    element: &'a Element,
+    operator: &'a Custom,
+    start: Vec<Number>,
+    next: Vec<Number>,
+    tracks: Vec<Track<'a>>,
+    /// For each leaf: its slack, its greatest magnitude so far, and the greatest gap.
+    bounds: Vec<[f64; 3]>,
+    /// The data has left the range in which floats are the same on every device.
+    is_unknown: bool,
+}
+
+impl<'a> CustomFold<'a> {
+    pub fn new(kernel: &'a Kernel, operator: &'a Custom, uniform: &[u8]) -> Self {
+        let element = &kernel.element;
+        let track = |rounds| {
+            let mut mapper = kernel.map.as_ref().map(|map| Mapper::new(map, uniform));
+            let mut invocation = Invocation::new(&operator.function.library.code);
+            mapper
+                .iter_mut()
+                .map(|mapper| &mut mapper.invocation)
+                .chain([&mut invocation])
+                .for_each(|it| it.rounds = rounds);
+            Track { mapper, invocation, running: Vec::new() }
+        };
+        let precisions: &[_] = if element.scalars().any(Scalar::is_float) { &[true, false] } else { &[true] };
+        Self {
+            element,
+            operator,
+            start: numbers(element, kernel.init.as_ref().map_or(&operator.identity, |(value, _)| value)).collect(),
+            next: Vec::new(),
+            tracks: precisions.iter().copied().map(track).collect(),
+            bounds: element.scalars().map(|scalar| [slack(scalar), 1.0, 0.0]).collect(),
+            is_unknown: false,
+        }
+    }
+
+    /// Each leaf's scalar, its value in both tracks, and its tolerance.
+    fn leaves(&self) -> impl Iterator<Item = (Scalar, [Number; 2], f64)> {
+        let (rounded, precise) = (&self.tracks[0].running, &self.tracks[self.tracks.len() - 1].running);
+        let leaves = self.element.scalars().zip(&self.bounds).enumerate();
+        leaves.map(|(at, (scalar, [slack, scale, gap]))| {
+            (scalar, [rounded[at], precise[at]], slack * scale + DRIFTS * gap)
+        })
+    }
+}
+
+impl Fold for CustomFold<'_> {
+    fn restart(&mut self) {
+        self.tracks.iter_mut().for_each(|track| track.running.clone_from(&self.start));
+        self.bounds.iter_mut().for_each(|bound| *bound = [bound[0], 1.0, 0.0]);
+        self.is_unknown = false;
+    }
+
+    fn add(&mut self, input: &[u64], index: u32) -> Result<(), Fault> {
+        for Track { mapper, invocation, running } in &mut self.tracks {
+            self.next.clear();
+            match mapper {
+                Some(mapper) => self.next.extend(mapper.apply(input, index)?),
+                None => self.next.extend(numbers(self.element, input)),
+            }
+            let result = invocation.call(self.operator.function.handle, &[running, &self.next])?;
+            running.copy_from_slice(result);
+        }
+        let [rounded, precise] = &self.tracks[..] else { return Ok(()) };
+        for (at, scalar) in self.element.scalars().enumerate().filter(|(_, scalar)| scalar.is_float()) {
+            let (x, y) = (f64::from_bits(rounded.running[at]), f64::from_bits(precise.running[at]));
+            if is_tame(scalar, x) {
+                let [_, scale, gap] = &mut self.bounds[at];
+                (*scale, *gap) = (scale.max(x.abs()), gap.max((x - y).abs()));
+            } else if rounded.running[at] != self.start[at] {
+                self.is_unknown = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn accepts(&self, found: &[u64]) -> bool {
+        self.is_unknown
+            || self.leaves().zip(found).all(|((scalar, numbers, tolerance), &found)| {
+                numbers.contains(&from_bits(scalar.naga(), found))
+                    || scalar.is_float() && (scalar.float(found) - f64::from_bits(numbers[1])).abs() <= tolerance
+            })
+    }
+
+    fn expected(&self) -> Vec<(u64, f64)> {
+        self.leaves().map(|(scalar, [_, precise], tolerance)| (to_bits(scalar.naga(), precise), tolerance)).collect()
+    }
+}

@@ -1,0 +1,9 @@
+// The compiler numbers the bindings, here and in the other templates.
+
+struct Params {
+    len: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+
+fn row_width() -> u32 { return 0xffffffffu; }

@@ -1,0 +1,15 @@
+// `Carry` is what threads and tiles pass on. Without segments or rows, it is just a value.
+
+alias Carry = Value;
+alias CarryWords = ValueWords;
+
+fn carry_of(value: Value, restarted: bool) -> Carry { return value; }
+fn value_of(carry: Carry) -> Value { return carry; }
+
+// Constants come as bits, because WGSL has no way to write an infinity.
+fn identity() -> Carry { return decode(IDENTITY); }
+
+fn combine(earlier: Carry, later: Carry) -> Carry { return operate(earlier, later); }
+fn choose(if_false: Carry, if_true: Carry, condition: bool) -> Carry { return pick(if_false, if_true, condition); }
+fn to_words(carry: Carry) -> CarryWords { return value_to_words(carry); }
+fn from_words(words: CarryWords) -> Carry { return value_from_words(words); }

@@ -1,0 +1,38 @@
+// Cooperation within a wave. Every lane of the wave takes part; the last wave may be short.
+
+struct Thread {
+    @builtin(local_invocation_index) index: u32,
+    @builtin(subgroup_invocation_id) lane: u32,
+    @builtin(subgroup_size) width: u32,
+}
+
+// Values travel as single words, because some drivers crash on shuffles of vectors.
+fn shuffle(value: Carry, lane: u32) -> Carry {
+    var words = to_words(value);
+    for (var unroll_word = 0u; unroll_word < CARRY_WORDS; unroll_word++) {
+        words[unroll_word] = subgroupShuffle(words[unroll_word], lane);
+    }
+    return from_words(words);
+}
+
+// Undefined in the first `gap` lanes.
+fn shuffle_up(value: Carry, gap: u32) -> Carry {
+    var words = to_words(value);
+    for (var unroll_word = 0u; unroll_word < CARRY_WORDS; unroll_word++) {
+        words[unroll_word] = subgroupShuffleUp(words[unroll_word], gap);
+    }
+    return from_words(words);
+}
+
+// Inclusive, and valid in the first `lanes` lanes.
+fn wave_scan(thread: Thread, value: Carry, lanes: u32) -> Carry {
+    var scanned = value;
+    for (var unroll_step = 0u; unroll_step < WAVE_STEPS; unroll_step++) {
+        let gap = 1u << unroll_step;
+        if gap < lanes {
+            let earlier = shuffle_up(scanned, gap);
+            scanned = choose(scanned, combine(earlier, scanned), thread.lane >= gap);
+        }
+    }
+    return scanned;
+}

@@ -1,0 +1,98 @@
+// A single-pass scan whose grouping doesn't depend on timing.
+//
+// Each tile's prefix is the one before it combined with the tile's total. So a workgroup may start
+// from any published prefix and go forwards, and gets the same bits. For the same reason, a stalled
+// tile is scanned by the very code that its owner would run: a driver may round a copy differently.
+
+struct Chain {
+    // Of the tiles before `next`, and of all but the last of those.
+    total: Carry,
+    before_last: Carry,
+    next: u32,
+}
+
+var<workgroup> chained: Chain;
+// One past the window's last tile that has its prefix, and its first tile that has nothing.
+var<workgroup> anchor: atomic<u32>;
+var<workgroup> first_gap: atomic<u32>;
+
+// Polls WINDOW tiles from `start`, and extends the chain as far as they allow.
+// `held` is the tile that this workgroup has just scanned.
+fn extend(thread: Thread, claim: Claim, chain: Chain, start: u32, held: u32, held_total: Carry) -> Chain {
+    let tile = start + thread.index;
+    if thread.index < WINDOW {
+        var state = State(select(EMPTY, TOTAL, tile == held), held_total);
+        for (var polls = 0u; polls < MAX_POLLS && state.flag == EMPTY && tile < claim.tile; polls++) {
+            state = poll(tile, claim.bank);
+        }
+        write_slot(thread.index, state.value);
+        if state.flag == PREFIX {
+            atomicMax(&anchor, tile + 1u);
+        } else if state.flag == EMPTY {
+            atomicMin(&first_gap, tile);
+        }
+    }
+    workgroupBarrier();
+    if thread.index == 0u {
+        var extended = chain;
+        let anchored = atomicExchange(&anchor, 0u);
+        let end = min(atomicExchange(&first_gap, 0xffffffffu), start + WINDOW);
+        if anchored != 0u {
+            extended.total = read_slot(anchored - 1u - start);
+            extended.next = anchored;
+        }
+        if extended.next >= start {
+            for (; extended.next < end; extended.next++) {
+                extended.before_last = extended.total;
+                extended.total = combine(extended.total, read_slot(extended.next - start));
+            }
+        }
+        chained = extended;
+    }
+    return workgroupUniformLoad(&chained);
+}
+
+// Stops after our own tile, or at a tile that must be scanned first.
+fn follow(thread: Thread, claim: Claim, known: Chain, held: u32, held_total: Carry) -> Chain {
+    var chain = known;
+    var start = max(chain.next, max(held + 1u, WINDOW) - WINDOW);
+    loop {
+        chain = extend(thread, claim, chain, start, held, held_total);
+        if chain.next < start {
+            start = max(chain.next, max(start, WINDOW) - WINDOW);
+        } else if chain.next == start + WINDOW && chain.next <= claim.tile {
+            start = chain.next;
+        } else {
+            break;
+        }
+    }
+    return chain;
+}
+
+@compute @workgroup_size(THREADS)
+fn lookback(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+    if is_surplus(group) {
+        return;
+    }
+    if thread.index == 0u {
+        atomicStore(&anchor, 0u);
+        atomicStore(&first_gap, 0xffffffffu);
+    }
+    let claim = claim_tile(thread);
+    var chain = Chain(identity(), identity(), 0u);
+    var held = claim.tile;
+    var scanned: ScannedTile;
+    while held <= claim.tile {
+        scanned = scan_tile(thread, held);
+        if thread.index == 0u && held == claim.tile {
+            publish(claim, TOTAL, scanned.total);
+        }
+        chain = follow(thread, claim, chain, held, scanned.total);
+        held = chain.next;
+    }
+    if thread.index == 0u {
+        publish(claim, PREFIX, chain.total);
+    }
+    store_tile(thread, claimed_tile(), chain.before_last, scanned);
+    clear_other_bank(thread, claim);
+}

@@ -1,0 +1,114 @@
+// What tiles tell one another during a single-pass scan.
+//
+// Scratch is a header and then a record for each tile, all RECORD_WORDS apart. A record has two
+// banks, and runs alternate between them: each uses one and clears the other for the next run.
+
+@group(0) @binding(0) var<storage, read_write> scratch: array<atomic<u32>>;
+
+// In the header: the next tile to hand out, times two, plus the bank in use.
+const TICKET = 0u;
+// In the header, a word for each bank: how many records its last run wrote.
+const RECORDS_USED = 1u;
+
+const EMPTY = 0u;
+// The value is the total of this tile.
+const TOTAL = 1u;
+// The value is the total of this tile and all earlier ones.
+const PREFIX = 2u;
+
+// Atomics are relaxed, so every word has the flag in its two low bits. The two high bits that this
+// pushes out of each word of the value are collected in further words, fifteen pairs to a word.
+const PAIRS_PER_WORD = 15u;
+
+struct State {
+    flag: u32,
+    value: Carry,
+}
+
+struct Claim {
+    tile: u32,
+    bank: u32,
+    stale_records: u32,
+}
+
+var<workgroup> claimed: Claim;
+
+fn state_start(tile: u32, bank: u32) -> u32 {
+    return (tile + 1u) * RECORD_WORDS + bank * (RECORD_WORDS / 2u);
+}
+
+// Only the tile's owner calls this. Two writers could leave a mixture of their values.
+fn publish(claim: Claim, flag: u32, value: Carry) {
+    var words = to_words(value);
+    var payload = array<u32, STATE_WORDS>();
+    for (var unroll_word = 0u; unroll_word < CARRY_WORDS; unroll_word++) {
+        let word = words[unroll_word];
+        payload[unroll_word] = word;
+        payload[CARRY_WORDS + unroll_word / PAIRS_PER_WORD] |=
+            (word >> 30u) << (unroll_word % PAIRS_PER_WORD * 2u);
+    }
+    let start = state_start(claim.tile, claim.bank);
+    for (var unroll_word = 0u; unroll_word < STATE_WORDS; unroll_word++) {
+        atomicStore(&scratch[start + unroll_word], (payload[unroll_word] << 2u) | flag);
+    }
+}
+
+// A state whose words disagree on the flag is still being written, and reads as EMPTY.
+fn poll(tile: u32, bank: u32) -> State {
+    let start = state_start(tile, bank);
+    var flag = TOTAL | PREFIX;
+    var payload: array<u32, STATE_WORDS>;
+    for (var unroll_word = 0u; unroll_word < STATE_WORDS; unroll_word++) {
+        let word = atomicLoad(&scratch[start + unroll_word]);
+        flag &= word;
+        payload[unroll_word] = word >> 2u;
+    }
+    var words: CarryWords;
+    for (var unroll_word = 0u; unroll_word < CARRY_WORDS; unroll_word++) {
+        let pairs = payload[CARRY_WORDS + unroll_word / PAIRS_PER_WORD];
+        words[unroll_word] = payload[unroll_word] | ((pairs >> (unroll_word % PAIRS_PER_WORD * 2u)) << 30u);
+    }
+    return State(flag, from_words(words));
+}
+
+// Tiles go to workgroups in the order they start, so every earlier tile already has an owner.
+fn claim_tile(thread: Thread) -> Claim {
+    if thread.index == 0u {
+        let ticket = atomicAdd(&scratch[TICKET], 2u);
+        let tile = ticket >> 1u;
+        let bank = ticket & 1u;
+        claimed = Claim(tile, bank, atomicLoad(&scratch[RECORDS_USED + (bank ^ 1u)]));
+        if tile == tile_count() - 1u {
+            atomicStore(&scratch[TICKET], bank ^ 1u);
+            atomicStore(&scratch[RECORDS_USED + bank], tile + 1u);
+        }
+    }
+    return workgroupUniformLoad(&claimed);
+}
+
+// The last run may have been longer than this one, so a workgroup may have many records to clear.
+fn clear_other_bank(thread: Thread, claim: Claim) {
+    let tiles = tile_count();
+    for (var tile = claim.tile + thread.index * tiles; tile < claim.stale_records; tile += THREADS * tiles) {
+        let start = state_start(tile, claim.bank ^ 1u);
+        for (var unroll_word = 0u; unroll_word < STATE_WORDS; unroll_word++) {
+            atomicStore(&scratch[start + unroll_word], EMPTY);
+        }
+    }
+}
+
+// With the tile read afresh, the driver can't keep every load's address in a register until the stores.
+fn claimed_tile() -> u32 {
+    return claimed.tile;
+}
+
+// Hosts fold a dispatch of more than MAX_GRID workgroups into equal rows, which adds a few.
+fn is_surplus(group: vec3<u32>) -> bool {
+    let tiles = tile_count();
+    if group.y == 0u {
+        return group.x >= tiles;
+    }
+    let rows = (tiles + MAX_GRID - 1u) / MAX_GRID;
+    let columns = (tiles + rows - 1u) / rows;
+    return group.y * columns + group.x >= tiles;
+}

@@ -1,0 +1,37 @@
+// A scan stores every result.
+
+const OUTPUT_RUN_WORDS = RUN * OUTPUT_HALVES / 2u;
+
+alias OutputRun = array<u32, OUTPUT_RUN_WORDS>;
+
+// The buffer may end in the middle of this word.
+fn store_near_end(index: u32, word: u32) {
+    if OUTPUT_HALVES % 2u == 1u {
+        if index * 2u + 1u == params.len * OUTPUT_HALVES {
+            store_word(index, (word & 0xffffu) | (load_output(index) & 0xffff0000u));
+            return;
+        }
+    }
+    store_word(index, word);
+}
+
+fn store_run(thread: Thread, first: u32, results: Run) {
+    var run = results;
+    var all_words = OutputRun();
+    for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
+        var words = encode(run[unroll_item]);
+        let place = placed(unroll_item, RUN);
+        if OUTPUT_HALVES % 2u == 0u {
+            for (var unroll_word = 0u; unroll_word < OUTPUT_WORDS; unroll_word++) {
+                all_words[place * OUTPUT_WORDS + unroll_word] = words[unroll_word];
+            }
+        } else {
+            for (var unroll_half = 0u; unroll_half < OUTPUT_HALVES; unroll_half++) {
+                let bits = (words[unroll_half / 2u] >> (unroll_half % 2u * 16u)) & 0xffffu;
+                let half = place * OUTPUT_HALVES + unroll_half;
+                all_words[half / 2u] |= bits << (half % 2u * 16u);
+            }
+        }
+    }
+    store_round(thread, first, all_words);
+}

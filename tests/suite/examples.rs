@@ -1,0 +1,139 @@
+//! Each program in `examples/`: `verify` passes, and `run` agrees with the plain way to do the job.
+
+mod needs_lavapipe {
+    use crate::support::{Folder, root};
+
+    const LEN: usize = 9000;
+
+    fn samples(count: usize) -> Vec<f64> {
+        let mut random = fastrand::Rng::with_seed(1);
+        (0..count).map(|_| f64::from(random.f32() * 2.0 - 0.9)).collect()
+    }
+
+    fn lines(values: &[f64], per_line: usize) -> String {
+        values
+            .chunks(per_line)
+            .map(|line| line.iter().map(|value| format!("{value} ")).collect::<String>() + "\n")
+            .collect()
+    }
+
+    /// Each option's text goes into a file, except a width. Returns the output's rows.
+    fn run(name: &str, input: String, options: &[(&str, &str)]) -> Vec<Vec<f64>> {
+        let (folder, program) = (Folder::new(), root().join(format!("examples/{name}.scan")));
+        folder.scangen(&["verify"]).arg(&program).succeeds();
+        let mut run = folder.scangen(&["run"]).arg(program).input(input);
+        for (option, text) in options {
+            run = if *option == "--width" {
+                run.arg(option).arg(text)
+            } else {
+                run.arg(option).arg(folder.write(option, text))
+            };
+        }
+        run.succeeds().lines().map(|line| line.split(' ').map(|value| value.parse().unwrap()).collect()).collect()
+    }
+
+    #[track_caller]
+    fn assert_close(found: impl IntoIterator<Item = f64>, expected: &[f64]) {
+        let found: Vec<_> = found.into_iter().collect();
+        assert_eq!(found.len(), expected.len());
+        for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+            assert!((found - expected).abs() <= 1e-4 * expected.abs().max(1.0), "{index}: {found}, not {expected}");
+        }
+    }
+
+    #[test]
+    fn moving_average() {
+        let (input, mut expected) = (samples(LEN), Vec::new());
+        for row in input.chunks(3000) {
+            expected.extend(row.iter().scan(0.0, |y, x| {
+                *y = 0.99 * *y + 0.01 * x;
+                Some(*y)
+            }));
+        }
+        let output = run("moving_average", lines(&input, 1), &[("--uniform", "0.99"), ("--width", "3000")]);
+        assert_close(output.iter().map(|row| row[1]), &expected);
+    }
+
+    #[test]
+    fn biquad() {
+        let (x, mut y) = ([vec![0.0; 2], samples(LEN)].concat(), vec![0.0; 2]);
+        for n in 2..x.len() {
+            y.push(0.0675 * x[n] + 0.135 * x[n - 1] + 0.0675 * x[n - 2] + 1.143 * y[n - 1] - 0.413 * y[n - 2]);
+        }
+        let states = run("biquad", lines(&x[2..], 1), &[]);
+        assert_close(states.iter().zip(&x[2..]).map(|(row, x)| 0.0675 * x + row[4]), &y[2..]);
+    }
+
+    #[test]
+    fn bounding_box() {
+        let input: Vec<_> = samples(3 * LEN).iter().map(|x| x.powi(9) * 100.0).collect();
+        let axis =
+            |axis: usize, pick: fn(f64, f64) -> f64| input.iter().copied().skip(axis).step_by(3).reduce(pick).unwrap();
+        let expected = [[0, 1, 2].map(|at| axis(at, f64::min)), [0, 1, 2].map(|at| axis(at, f64::max))];
+        assert_close(run("bounding_box", lines(&input, 3), &[]).concat(), &expected.concat());
+    }
+
+    #[test]
+    fn argmax() {
+        let mut input = samples(LEN);
+        (input[4321], input[8000]) = (5.0, 5.0);
+        assert_eq!(run("argmax", lines(&input, 1), &[]), [[5.0, 4321.0]]);
+    }
+
+    #[test]
+    fn mean_and_variance() {
+        let input = samples(LEN);
+        let mean = input.iter().sum::<f64>() / LEN as f64;
+        let squares = input.iter().map(|x| (x - mean).powi(2)).sum();
+        assert_close(run("mean_variance", lines(&input, 1), &[]).concat(), &[LEN as f64, mean, squares]);
+    }
+
+    #[test]
+    fn log_sum_exp() {
+        let (input, mut sum): (Vec<_>, _) = (samples(LEN).iter().map(|x| x * 200.0).collect(), 0.0);
+        let expected = input.iter().map(|x| {
+            sum += x.exp();
+            sum.ln()
+        });
+        assert_close(run("log_sum_exp", lines(&input, 1), &[]).concat(), &expected.collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn brackets() {
+        let tokens: Vec<_> = samples(LEN).iter().map(|x| (x * 1e4).abs().floor() % 3.0).collect();
+        let (mut depth, mut lowest, mut expected) = (0.0, 0f64, Vec::new());
+        for &token in &tokens {
+            depth += [0.0, 1.0, -1.0][token as usize];
+            lowest = lowest.min(depth);
+            expected.push(vec![depth, lowest]);
+        }
+        assert!(run("brackets", lines(&tokens, 1), &[]) == expected);
+    }
+
+    #[test]
+    fn transforms() {
+        let joints = samples(2000).into_iter().enumerate().map(|(at, angle)| {
+            let (s, c) = angle.sin_cos();
+            match at % 2 {
+                0 => [c, s, 0., 0., -s, c, 0., 0., 0., 0., 1., 0., 0.1, 0., 0., 1.],
+                _ => [1., 0., 0., 0., 0., c, s, 0., 0., -s, c, 0., 0., 0.1, 0., 1.],
+            }
+        });
+        let joints: Vec<_> = joints.collect();
+        let mut expected = Vec::new();
+        for chain in joints.chunks(70) {
+            expected.push(chain[0]);
+            for child in &chain[1..] {
+                let parent: [f64; 16] = expected[expected.len() - 1];
+                expected.push(std::array::from_fn(|at| {
+                    (0..4).map(|k| parent[k * 4 + at % 4] * child[at / 4 * 4 + k]).sum()
+                }));
+            }
+        }
+        let flags: String = (0..joints.len()).map(|at| if at % 70 == 0 { "1\n" } else { "0\n" }).collect();
+        assert_close(
+            run("transforms", lines(&joints.concat(), 16), &[("--flags", &flags)]).concat(),
+            &expected.concat(),
+        );
+    }
+}
