@@ -32,7 +32,7 @@ const EXPRESSIONS: &[(&str, f64)] = &[
     ("modf(-x).fract + frexp(x).fract + f32(frexp(x).exp) + ldexp(x, i)", 2.4375),
     ("countLeadingZeros(u) + countOneBits(u) + firstLeadingBit(u) + countTrailingZeros(u - 7u)", 66.0),
     ("firstLeadingBit(i) + firstTrailingBit(i + 3) + extractBits(i, 1u, 2u)", -2.0),
-    ("insertBits(u, 5u, 30u, 8u) + (reverseBits(u) >> 29u)", 1073741838.0),
+    ("insertBits(u, 5u, 30u, u) + (reverseBits(u) >> 29u)", 1073741838.0),
     ("clamp(i, -1, 1) + abs(i) + dot(vec2(i, 1), vec2(2, i))", -7.0),
     ("pack4x8unorm(vec4(x, 0.5, 0.0, -x))", 33023.0),
     ("unpack4xI8(u + 0xff00u).y + dot4I8Packed(u, 0xffu)", -8.0),
