@@ -5,6 +5,7 @@ use naga::back::hlsl::{BindTarget, Options, PipelineOptions, ShaderModel, Writer
 use super::header::{self, Dialect};
 use super::{Feature, Unit, patches};
 use crate::Error;
+use crate::check::Algorithm;
 use crate::lower::Shader;
 use crate::plan::Binding;
 
@@ -36,10 +37,10 @@ pub fn shader_model(unit: &Unit) -> ShaderModel {
         Feature::F16 => ShaderModel::V6_2,
         Feature::Waves | Feature::Int64 | Feature::F64 => ShaderModel::V6_0,
     };
-    unit.features()
-        .into_iter()
-        .map(model)
-        .fold(ShaderModel::V5_0, |most, model| if model > most { model } else { most })
+    // FXC refuses the workgroup atomics of a deterministic look-back, as possibly uninitialised.
+    let is_ordered = unit.plan.kernel.deterministic && unit.plan.algorithm == Algorithm::Lookback;
+    let least = if is_ordered { ShaderModel::V6_0 } else { ShaderModel::V5_0 };
+    unit.features().into_iter().map(model).fold(least, |most, model| if model > most { model } else { most })
 }
 
 /// A register has its binding's number, so that compiling the HLSL for Vulkan needs no shifts.

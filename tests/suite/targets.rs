@@ -119,6 +119,29 @@ mod needs_spirv_tools {
     }
 }
 
+mod needs_glslang {
+    use super::*;
+    use crate::support::{root, tool};
+
+    #[test]
+    fn glslang_accepts_every_kind_of_type_and_clause() {
+        let folder = Folder::new();
+        folder
+            .scangen(&["compile", "--target", "glsl,manifest", "-o", "."])
+            .arg(root().join("tests/suite/kinds.scan"))
+            .succeeds();
+        let manifest: serde_json::Value = serde_json::from_str(&folder.text("kinds.json")).unwrap();
+        for kernel in manifest["kernels"].as_array().unwrap() {
+            for pass in kernel["passes"].as_array().unwrap() {
+                let define = format!("-D{}", pass["glsl_macro"].as_str().unwrap());
+                let flags =
+                    ["--target-env", "vulkan1.1", "-S", "comp", &define, kernel["files"]["glsl"].as_str().unwrap()];
+                tool("glslang", &flags).in_folder(&folder).succeeds();
+            }
+        }
+    }
+}
+
 mod needs_dawn {
     use super::*;
     use crate::support::{root, tool};
