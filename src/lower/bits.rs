@@ -1,9 +1,9 @@
 //! Builds the IR that turns scalars into 32-bit words and back.
 
-use naga::{BinaryOperator as Op, Expression, Literal, TypeInner, VectorSize};
+use naga::{BinaryOperator as Op, Expression, Handle, Literal, TypeInner, UnaryOperator, VectorSize};
 
 use super::builder::{Builder, Value};
-use crate::check::{Choice, Element, Scalar};
+use crate::check::{Choice, Element, Scalar, Type};
 
 /// A scalar's bits, low word first. An `f16` is the low half of a word, whose high half is arbitrary.
 pub type Bits = Vec<Value>;
@@ -64,6 +64,14 @@ pub fn of_scalar(body: &mut Builder, scalar: Scalar, value: Value) -> Bits {
     }
 }
 
+/// Of a scalar or a vector, which is all that built-in operators take.
+pub fn numeric_type(body: &mut Builder, ty: &Type) -> Handle<naga::Type> {
+    let scalar = ty.component().expect("the type is a scalar or a vector").naga();
+    let sizes = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
+    let size = sizes.into_iter().find(|&size| size as usize == ty.parts().len());
+    body.intern(size.map_or(TypeInner::Scalar(scalar), |size| TypeInner::Vector { size, scalar }))
+}
+
 fn pair(scalar: Scalar) -> TypeInner {
     TypeInner::Vector { size: VectorSize::Bi, scalar: scalar.naga() }
 }
@@ -83,42 +91,46 @@ pub struct Rank {
 }
 
 impl Rank {
-    pub fn of_bits(self, body: &mut Builder, bits: &Bits) -> Value {
-        let unsigned = match self.float {
-            Scalar::F16 => with_word(body, bits[0], Op::ShiftLeft, 16),
-            Scalar::F64 => to_scalar(body, Scalar::U64, bits),
-            _ => bits[0],
-        };
-        let ordered = self.flip(body, unsigned, Op::GreaterEqual);
-        self.rotate(body, ordered, self.least_wins)
+    pub fn of_float(self, body: &mut Builder, bits: &Bits) -> Bits {
+        let at_top = self.shift_half(body, bits, Op::ShiftLeft);
+        let ordered = flip(body, &at_top, true);
+        self.rotate(body, &ordered, self.least_wins)
     }
 
-    pub fn to_bits(self, body: &mut Builder, rank: Value) -> Bits {
+    pub fn to_float(self, body: &mut Builder, rank: &Bits) -> Bits {
         let ordered = self.rotate(body, rank, !self.least_wins);
-        let unsigned = self.flip(body, ordered, Op::Less);
-        match self.float {
-            Scalar::F16 => vec![with_word(body, unsigned, Op::ShiftRight, 16)],
-            Scalar::F64 => of_scalar(body, Scalar::U64, unsigned),
-            _ => vec![unsigned],
-        }
+        let at_top = flip(body, &ordered, false);
+        self.shift_half(body, &at_top, Op::ShiftRight)
+    }
+
+    /// An `f16`'s rank is in the high half of its word.
+    fn shift_half(self, body: &mut Builder, bits: &Bits, shift: Op) -> Bits {
+        if self.float == Scalar::F16 { vec![with_word(body, bits[0], shift, 16)] } else { bits.clone() }
     }
 
     /// Moves by the number of NaNs of one sign, which is what lies beyond an infinity.
-    fn rotate(self, body: &mut Builder, value: Value, up: bool) -> Value {
-        let infinity = self.float.of_float(f64::INFINITY) << (64 - self.float.bytes() * 8);
-        let nans = self.top_bits(body, u64::MAX / 2 - infinity);
-        body.binary(if up { Op::Add } else { Op::Subtract }, value, nans)
+    fn rotate(self, body: &mut Builder, bits: &Bits, up: bool) -> Bits {
+        let nans = u64::MAX / 2 - (self.float.of_float(f64::INFINITY) << (64 - self.float.bytes() * 8));
+        let (unsigned, nans) = match self.float {
+            Scalar::F64 => (Scalar::U64, Literal::U64(nans)),
+            _ => (Scalar::U32, Literal::U32((nans >> 32) as u32)),
+        };
+        let (value, nans) = (to_scalar(body, unsigned, bits), body.literal(nans));
+        let rotated = body.binary(if up { Op::Add } else { Op::Subtract }, value, nans);
+        of_scalar(body, unsigned, rotated)
     }
+}
 
-    /// Flips the top bit, and all others too if the value compares with the top bit as `negative`.
-    fn flip(self, body: &mut Builder, value: Value, negative: Op) -> Value {
-        let (sign, all) = (self.top_bits(body, 1 << 63), self.top_bits(body, u64::MAX));
-        let is_negative = body.binary(negative, value, sign);
-        let mask = body.select(sign, all, is_negative);
-        body.binary(Op::ExclusiveOr, value, mask)
+/// Flips the top bit, and all others too if the top bit was `negative`.
+/// It goes word by word, because lavapipe with waves of 16 crashed on the same in 64 bits.
+fn flip(body: &mut Builder, bits: &Bits, negative: bool) -> Bits {
+    let signed = body.bitcast(bits[bits.len() - 1], TypeInner::Scalar(naga::Scalar::I32));
+    let copies = with_word(body, signed, Op::ShiftRight, 31);
+    let mut mask = body.bitcast(copies, TypeInner::Scalar(naga::Scalar::U32));
+    if !negative {
+        mask = body.add(Expression::Unary { op: UnaryOperator::BitwiseNot, expr: mask });
     }
-
-    fn top_bits(self, body: &mut Builder, bits: u64) -> Value {
-        body.literal(if self.float == Scalar::F64 { Literal::U64(bits) } else { Literal::U32((bits >> 32) as u32) })
-    }
+    let mut masks = vec![mask; bits.len() - 1];
+    masks.push(with_word(body, mask, Op::InclusiveOr, 1 << 31));
+    bits.iter().zip(masks).map(|(&word, mask)| body.binary(Op::ExclusiveOr, word, mask)).collect()
 }

@@ -7,7 +7,7 @@ use naga::{
 
 use super::bits::{self, Bits, Rank};
 use super::builder::{Builder, Helpers, Value};
-use super::prelude::native_operator;
+use super::prelude::{is_held_as_words, native_operator};
 use crate::check::{Builtin, Element, Fold, Kernel, Operator, PREFIX};
 use crate::plan::value_form;
 
@@ -29,6 +29,7 @@ pub fn install(module: &mut Module, kernel: &Kernel, prefix: &str) {
         input: kernel.input(),
         native: native_operator(kernel),
         value: value_form(fold),
+        is_held_as_words: is_held_as_words(fold),
         operator: callee(fold.operator.name()),
         map: fold.map.as_ref().and_then(|map| callee(&map.function.name)),
         uniform: module.global_variables.fetch_if(|variable| variable.name.as_deref() == Some("uniform_buffer")),
@@ -72,6 +73,7 @@ struct Hooks<'a> {
     input: Element,
     native: Option<Builtin>,
     value: Element,
+    is_held_as_words: bool,
     operator: Option<Callee>,
     map: Option<Callee>,
     uniform: Option<Handle<GlobalVariable>>,
@@ -79,7 +81,21 @@ struct Hooks<'a> {
 
 impl Hooks<'_> {
     fn operate(&self, body: &mut Builder) -> Value {
-        let (earlier, later) = (body.argument(0), body.argument(1));
+        if !self.is_held_as_words {
+            let operands = [0, 1].map(|position| body.argument(position));
+            return self.apply_operator(body, operands);
+        }
+        let ty = self.operator.as_ref().map_or_else(|| bits::numeric_type(body, &self.value.ty), |it| it.result);
+        let operands = [0, 1].map(|position| {
+            let bits = self.value_bits(body, position);
+            assemble(body, &self.value, ty, &bits)
+        });
+        let result = self.apply_operator(body, operands);
+        let bits = disassemble(body, &self.value, ty, result);
+        self.value_of_bits(body, bits)
+    }
+
+    fn apply_operator(&self, body: &mut Builder, [earlier, later]: [Value; 2]) -> Value {
         let math = |fun| Expression::Math { fun, arg: earlier, arg1: Some(later), arg2: None, arg3: None };
         let binary = |op| Expression::Binary { op, left: earlier, right: later };
         let Operator::Builtin(builtin) = self.fold.operator else {
@@ -130,17 +146,17 @@ impl Hooks<'_> {
         self.convert(body, element, body.argument_type(0))
     }
 
-    /// From the statement's type to the form in which it is combined.
+    /// From the statement's type to the form in which it is held.
     fn convert(&self, body: &mut Builder, element: Value, ty: Handle<naga::Type>) -> Value {
-        if self.value.ty == self.fold.element.ty {
+        if self.is_held_as_it_is() {
             return element;
         }
         let bits = disassemble(body, &self.fold.element, ty, element);
-        self.value_of_element(body, &bits)
+        self.value_of_element(body, bits)
     }
 
     fn leave(&self, body: &mut Builder) -> Value {
-        if self.value.ty == self.fold.element.ty {
+        if self.is_held_as_it_is() {
             return body.argument(0);
         }
         let bits = self.element_bits(body);
@@ -188,7 +204,7 @@ impl Hooks<'_> {
 
     fn decode(&self, body: &mut Builder) -> Value {
         let bits = argument_bits(body, &self.fold.element);
-        self.value_of_element(body, &bits)
+        self.value_of_element(body, bits)
     }
 
     fn encode(&self, body: &mut Builder) -> Value {
@@ -198,26 +214,48 @@ impl Hooks<'_> {
 
     /// The bits that the value in the first argument has as an element.
     fn element_bits(&self, body: &mut Builder) -> Vec<Bits> {
-        let (value, ty) = (body.argument(0), body.argument_type(0));
-        match self.rank() {
-            Some(rank) => body.leaves(value, ty).into_iter().map(|leaf| rank.to_bits(body, leaf)).collect(),
-            None => disassemble(body, &self.value, ty, value),
+        let bits = self.value_bits(body, 0);
+        let Some(rank) = self.rank() else { return bits };
+        bits.iter().map(|bits| rank.to_float(body, bits)).collect()
+    }
+
+    fn value_of_element(&self, body: &mut Builder, mut bits: Vec<Bits>) -> Value {
+        if let Some(rank) = self.rank() {
+            bits = bits.iter().map(|bits| rank.of_float(body, bits)).collect();
         }
+        self.value_of_bits(body, bits)
     }
 
     fn value_to_words(&self, body: &mut Builder) -> Value {
-        argument_words(body, &self.value)
+        let bits = self.value_bits(body, 0);
+        result_words(body, &self.value, bits)
     }
 
     fn value_from_words(&self, body: &mut Builder) -> Value {
         let bits = argument_bits(body, &self.value);
-        assemble(body, &self.value, body.result_type(), &bits)
+        self.value_of_bits(body, bits)
     }
 
-    fn value_of_element(&self, body: &mut Builder, bits: &[Bits]) -> Value {
-        let Some(rank) = self.rank() else { return assemble(body, &self.value, body.result_type(), bits) };
-        let ranks: Vec<_> = bits.iter().map(|bits| rank.of_bits(body, bits)).collect();
-        body.compose(body.result_type(), &mut ranks.into_iter())
+    /// The bits of the value that is this argument.
+    fn value_bits(&self, body: &mut Builder, position: u32) -> Vec<Bits> {
+        let value = body.argument(position);
+        if self.is_held_as_words {
+            bits::split(body, &self.value, |body, index| body.member(value, index))
+        } else {
+            disassemble(body, &self.value, body.argument_type(position as usize), value)
+        }
+    }
+
+    fn value_of_bits(&self, body: &mut Builder, bits: Vec<Bits>) -> Value {
+        if self.is_held_as_words {
+            result_words(body, &self.value, bits)
+        } else {
+            assemble(body, &self.value, body.result_type(), &bits)
+        }
+    }
+
+    fn is_held_as_it_is(&self) -> bool {
+        self.value.ty == self.fold.element.ty && !self.is_held_as_words
     }
 
     fn rank(&self) -> Option<Rank> {

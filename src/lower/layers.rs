@@ -34,6 +34,10 @@ pub fn kernel(plan: &Plan, variant: &Variant) -> String {
         Work::Histogram(_) => templates!("kernel/histogram").into(),
         Work::Sort(sort) => [
             templates!("sort/buffers", "sort/digits", "sort/places", "sort/scatter", "sort/repair"),
+            match variant.strategy {
+                Strategy::Wave => templates!("sort/alike_wave"),
+                Strategy::Shared => templates!("sort/alike_shared"),
+            },
             if matches!(sort.order, Order::Radix { .. }) {
                 templates!("sort/rank_bits")
             } else {

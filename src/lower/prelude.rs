@@ -1,7 +1,9 @@
 //! Declares the types and constants that the templates are written against.
 
 use super::layers::templates;
-use crate::check::{Builtin, Collective, Element, Kernel, Operation, Operator, PREAMBLE, Scalar, Sort, Work};
+use crate::check::{
+    Builtin, Collective, Element, Fold, Kernel, Operation, Operator, PREAMBLE, Scalar, Sort, Type, Work,
+};
 use crate::plan::{MAX_GRID, Shape, TIMED_CALLS, value_form};
 
 /// The widest wave that any API allows.
@@ -29,7 +31,10 @@ pub fn shared(statements: &[(&Kernel, Shape)]) -> String {
 /// What each statement has of its own.
 pub fn own(kernel: &Kernel, shape: Shape) -> String {
     let (fold, input) = (&*kernel.arithmetic(), kernel.input());
-    let types = [("Value", value_form(fold).ty), ("Element", input.ty.clone())];
+    let value = value_form(fold);
+    let held =
+        if is_held_as_words(fold) { Type::Array(Type::Scalar(Scalar::U32).into(), value.words()) } else { value.ty };
+    let types = [("Value", held), ("Element", input.ty.clone())];
     let mut text: String =
         types.map(|(name, ty)| format!("alias {name} = {};\n", kernel.library.prefixed(&ty.to_string()))).concat();
     text += &numbers([
@@ -118,6 +123,14 @@ fn keys(kernel: &Kernel, shape: Shape) -> String {
         text += &switches([("KEYS_ALONE", sort.has_keys_alone())]);
     }
     text
+}
+
+/// Whether values have their type only while the operator runs. NVIDIA's driver keeps arrays of 64-bit scalars, and
+/// some of `f16`s, in memory rather than in registers. On an H100, a scan of 2^26 `u64` took 1,998 µs, and 402 as words.
+pub fn is_held_as_words(fold: &Fold) -> bool {
+    let value = value_form(fold);
+    // A lone `f16` has a register either way.
+    value.stride > 2 && value.scalars().any(|scalar| scalar.bytes() != 4)
 }
 
 /// A function's operator, if waves have an instruction for what it needs. They scan only sums and products,

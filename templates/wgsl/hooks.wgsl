@@ -1,6 +1,6 @@
 // Everything that depends on the element's type or the operator. The compiler replaces these bodies.
 //
-// `Value` is the form in which elements are combined. It may differ from their form in the buffers.
+// `Value` is the form in which threads hold elements. It may differ from their form in the buffers.
 
 alias ElementWords = array<u32, ELEMENT_WORDS>;
 alias ValueWords = array<u32, VALUE_WORDS>;

@@ -1,13 +1,15 @@
 //! The tiles of scans and reductions.
 
-use super::{COMMON_WAVE, PORTABLE_THREADS, plain, workgroup_words};
+use super::{COMMON_WAVE, PORTABLE_THREADS, carry_words, plain, workgroup_words};
 use crate::check::{Element, Fold, Operation, Strategy};
 use crate::plan::{Moves, Shape, value_form};
 
-fn default_threads(fold: &Fold, carry_words: u32) -> u32 {
-    // Fewer threads leave each room for a longer run, so less of the work is in combining threads.
-    // 2^26 2×2 matrices: 1,039 µs with 256 threads and runs of 3, and 989 with 192 and runs of 4.
-    if carry_words == 4 && fold.input().words() == 4 { 192 } else { PORTABLE_THREADS }
+/// What a tile may take.
+struct Budget {
+    threads: u32,
+    /// Of one thread, and of one of its runs.
+    words: u32,
+    run_words: u32,
 }
 
 /// Words that a thread holds in registers. A single-pass scan waits for earlier tiles with its own
@@ -21,7 +23,6 @@ fn thread_words(fold: &Fold, strategy: Strategy, carry_words: u32) -> u32 {
         // 2^28 `f32`: 1,189 µs with 45 words, 942 with 60. Its chain takes tiles at a fixed rate.
         (.., 1) if fold.deterministic => 60,
         // 2^26 packed `vec3<f32>`: 764 µs with 30 words, 696 with 45, 738 with 60.
-        // 2^27 affine maps: 883 µs with 40 words, 839 with 50, 916 with 60.
         // 2^28 `u32` without waves: 872 µs with 45 words, 988 with 60.
         _ => 50,
     }
@@ -53,10 +54,31 @@ pub fn squares(fold: &Fold, strategy: Strategy) -> Option<Shape> {
     suits.then(|| Shape { moves: Moves::InSquares, run: 56, window: window(fold), ..plain(4 * 56, strategy) })
 }
 
+/// For a scan with waves, in one pass and with the default workgroup, of elements that fill a run of 16 words.
+/// Each thread needs registers besides those for its elements, so fewer threads hold more between them.
+pub fn few_threads(fold: &Fold, strategy: Strategy) -> Option<Shape> {
+    let (stride, value) = (fold.element.stride, value_form(fold));
+    // With 256 threads and then 128: 2^28 `u32`, 749 and 753 µs. 2^26 packed `vec3<u32>`, 604 and 605.
+    let is_single_word = value.stride == 4 && !fold.restarts();
+    let fills_runs =
+        stride.is_power_of_two() && stride <= 32 && fold.input().stride == stride && value.stride <= stride;
+    // 2^27 affine maps: 784 µs with 256 threads, and with 128 threads 769 with 64 words, 775 with 80.
+    // 2^27 `u32 segmented`: 638; 594, 597. 2^26 2×2 matrices: 842 with 192 threads; 832, 796.
+    let words = if stride >= 16 && !fold.restarts() { 80 } else { 64 };
+    let suits = strategy == Strategy::Wave && !fold.deterministic && !is_single_word && fills_runs;
+    suits.then(|| within(fold, strategy, Budget { threads: 128, words, run_words: 16 }))
+}
+
 pub fn shape(fold: &Fold, workgroup: Option<u32>, strategy: Strategy) -> Shape {
-    let value = value_form(fold);
-    let carry_words = value.words() + u32::from(fold.restarts());
-    let threads = workgroup.unwrap_or(default_threads(fold, carry_words));
+    let words = thread_words(fold, strategy, carry_words(fold));
+    let shape =
+        within(fold, strategy, Budget { threads: workgroup.unwrap_or(PORTABLE_THREADS), words, run_words: words });
+    Shape { threads: workgroup.unwrap_or(shape.threads), ..shape }
+}
+
+/// The longest round that fits in workgroup memory, and as many of them as fit in registers.
+fn within(fold: &Fold, strategy: Strategy, budget: Budget) -> Shape {
+    let (value, carry_words, threads) = (value_form(fold), carry_words(fold), budget.threads);
     let slot_spacing = plain(threads, strategy).slot_spacing;
     // The look-back keeps three carries in WGSL's layout, and a few dozen words.
     let reserved = 64 + 3 * (Element::new(value.ty.clone(), false).words() + 16);
@@ -66,14 +88,14 @@ pub fn shape(fold: &Fold, workgroup: Option<u32>, strategy: Strategy) -> Shape {
     };
 
     // What a holder loads and what it then computes aren't in registers at the same time.
-    let held = fold.input().words().max(value.words()).max(value.leaves.len() as u32);
+    let held = fold.input().words().max(value.words());
     let mut strides = vec![fold.input().stride];
     strides.extend(
         Some(fold.element.stride).filter(|stride| fold.operation != Operation::Reduce && *stride != strides[0]),
     );
     let step = if strides.iter().all(|stride| stride % 4 == 0) { 1 } else { 2 };
-    let items = (thread_words(fold, strategy, carry_words) / held).max(step);
-    let longest = if fold.restarts() { items.min(MAX_RESTARTING_RUN) } else { items };
+    let [items, longest] = [budget.words, budget.run_words].map(|words| (words / held).max(step));
+    let longest = if fold.restarts() { longest.min(MAX_RESTARTING_RUN) } else { longest };
 
     let striped = (step..=longest).step_by(step as usize).flat_map(|run| {
         let run_words: Vec<_> = strides.iter().map(|stride| run * stride / 4).collect();
@@ -87,7 +109,7 @@ pub fn shape(fold: &Fold, workgroup: Option<u32>, strategy: Strategy) -> Shape {
     let most_direct = || (1..=threads).rfind(|&holders| fits(holders, 0)).unwrap_or(1);
     let (run, holders) = best.unwrap_or_else(|| (longest / step * step, most_direct()));
     Shape {
-        threads: workgroup.unwrap_or(holders.next_multiple_of(COMMON_WAVE)),
+        threads: holders.next_multiple_of(COMMON_WAVE),
         moves: if best.is_some() { Moves::InStripes } else { Moves::Direct },
         holders,
         run,

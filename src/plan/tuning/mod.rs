@@ -42,9 +42,9 @@ pub fn shapes(kernel: &Kernel, strategy: Strategy, algorithm: Algorithm) -> (Sha
         Work::Sort(sort) => return sort::shapes(sort, kernel.workgroup, strategy),
         Work::Fold(fold) if algorithm == Algorithm::HillisSteele => carrying(fold, plain(threads, strategy)),
         Work::Fold(fold) => {
-            let may_have_squares = algorithm == Algorithm::Lookback && kernel.workgroup.is_none();
-            let squares = fold::squares(fold, strategy).filter(|_| may_have_squares);
-            squares.unwrap_or_else(|| fold::shape(fold, kernel.workgroup, strategy))
+            let is_free = algorithm == Algorithm::Lookback && kernel.workgroup.is_none();
+            let special = fold::squares(fold, strategy).or_else(|| fold::few_threads(fold, strategy));
+            special.filter(|_| is_free).unwrap_or_else(|| fold::shape(fold, kernel.workgroup, strategy))
         }
         Work::Select(select) => selection(select, threads, strategy),
         Work::Histogram(_) => Shape { run: HISTOGRAM_RUN, ..plain(threads, strategy) },
@@ -86,8 +86,11 @@ fn plain(threads: u32, strategy: Strategy) -> Shape {
 }
 
 fn carrying(fold: &Fold, shape: Shape) -> Shape {
-    let value_words = value_form(fold).words();
-    Shape { value_words, carry_words: value_words + u32::from(fold.restarts()), ..shape }
+    Shape { value_words: value_form(fold).words(), carry_words: carry_words(fold), ..shape }
+}
+
+fn carry_words(fold: &Fold) -> u32 {
+    value_form(fold).words() + u32::from(fold.restarts())
 }
 
 fn selection(select: &Select, threads: u32, strategy: Strategy) -> Shape {
@@ -110,10 +113,11 @@ mod tests {
         let builtin = ["u32", "vec3u packed", "vec4u segmented", "f16", "vec4<f64> deterministic"]
             .map(|ty| format!("sum over {ty}"));
         for rest in builtin.into_iter().chain(["first over Wide".into(), "first over Wide map lift rows".into()]) {
-            for threads in [1, 31, 100, 256, 257, 1024] {
-                let plan = Plan::of(&format!("{WIDE} scan inclusive {rest} workgroup {threads}"));
+            for workgroup in [1, 31, 100, 256, 257, 1024].map(Some).into_iter().chain([None]) {
+                let clause = workgroup.map_or(String::new(), |threads| format!("workgroup {threads}"));
+                let plan = Plan::of(&format!("{WIDE} scan inclusive {rest} {clause}"));
                 for unit in units(&plan).unwrap() {
-                    let shape = unit.variant.shape;
+                    let (shape, threads) = (unit.variant.shape, unit.variant.shape.threads);
                     assert!(unit.shader.workgroup_bytes() <= super::workgroup_words(threads) * 4, "{rest}: {shape:?}");
                     assert!(
                         threads == 1

@@ -1,4 +1,4 @@
-// Between the caller's type and the form in which it is combined. The compiler replaces these bodies.
+// Between the caller's type and the form in which it is held. The compiler replaces these bodies.
 
 fn enter(element: Element) -> Value { return Value(); }
 fn leave(value: Value) -> Element { return Element(); }

@@ -1,0 +1,9 @@
+// Whether the team is known to have a full set of keys, all with the same digit. All threads call this.
+fn has_one_digit(thread: Thread, keys: ptr<function, Keys>, is_full: bool) -> bool {
+    let first = subgroupShuffle(digit_of((*keys)[0], params.step), 0u);
+    var differences = u32(!is_full);
+    for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
+        differences |= digit_of((*keys)[unroll_item], params.step) ^ first;
+    }
+    return all(subgroupBallot(differences != 0u) == vec4(0u)) && thread.width >= LANES;
+}
