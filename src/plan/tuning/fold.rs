@@ -62,8 +62,8 @@ pub fn few_threads(fold: &Fold, strategy: Strategy) -> Option<Shape> {
     let is_single_word = value.stride == 4 && !fold.restarts();
     let fills_runs =
         stride.is_power_of_two() && stride <= 32 && fold.input().stride == stride && value.stride <= stride;
-    // 2^27 affine maps: 784 µs with 256 threads, and with 128 threads 769 with 64 words, 775 with 80.
-    // 2^27 `u32 segmented`: 638; 594, 597. 2^26 2×2 matrices: 842 with 192 threads; 832, 796.
+    // With more threads, then with 128 threads of 64 words and of 80: 2^27 affine maps took 784, 769 and 775 µs.
+    // 2^27 `u32 segmented`: 638, 594 and 597. 2^26 2×2 matrices: 842, 832 and 796.
     let words = if stride >= 16 && !fold.restarts() { 80 } else { 64 };
     let suits = strategy == Strategy::Wave && !fold.deterministic && !is_single_word && fills_runs;
     suits.then(|| within(fold, strategy, Budget { threads: 128, words, run_words: 16 }))
@@ -80,8 +80,9 @@ pub fn shape(fold: &Fold, workgroup: Option<u32>, strategy: Strategy) -> Shape {
 fn within(fold: &Fold, strategy: Strategy, budget: Budget) -> Shape {
     let (value, carry_words, threads) = (value_form(fold), carry_words(fold), budget.threads);
     let slot_spacing = plain(threads, strategy).slot_spacing;
-    // The look-back keeps three carries in WGSL's layout, and a few dozen words.
-    let reserved = 64 + 3 * (Element::new(value.ty.clone(), false).words() + 16);
+    // The look-back keeps three carries in WGSL's layout, or one and a window's flags. 16 words are for its tile and for rounding.
+    let carry = Element::new(value.ty.clone(), false).words() + 8;
+    let reserved = 16 + (3 * carry).max(carry + COMMON_WAVE);
     let fits = |holders: u32, staging: u32| {
         let per_holder = staging + u32::from(fold.is_segmented());
         reserved + holders * per_holder + holders.div_ceil(slot_spacing) * carry_words <= workgroup_words(threads)

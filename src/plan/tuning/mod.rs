@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn kernels_fit_their_workgroup_memory_and_need_less_scratch_than_input() {
-        let builtin = ["u32", "vec3u packed", "vec4u segmented", "f16", "vec4<f64> deterministic"]
+        let builtin = ["u32", "vec3u", "vec4f", "vec3u packed", "vec4u segmented", "f16", "vec4<f64> deterministic"]
             .map(|ty| format!("sum over {ty}"));
         for rest in builtin.into_iter().chain(["first over Wide".into(), "first over Wide map lift rows".into()]) {
             for workgroup in [1, 31, 100, 256, 257, 1024].map(Some).into_iter().chain([None]) {
