@@ -93,13 +93,13 @@ pub struct Rank {
 impl Rank {
     pub fn of_float(self, body: &mut Builder, bits: &Bits) -> Bits {
         let at_top = self.shift_half(body, bits, Op::ShiftLeft);
-        let ordered = flip(body, &at_top, true);
+        let ordered = flip(body, &at_top, Top::SetIfNegative);
         self.rotate(body, &ordered, self.least_wins)
     }
 
     pub fn to_float(self, body: &mut Builder, rank: &Bits) -> Bits {
         let ordered = self.rotate(body, rank, !self.least_wins);
-        let at_top = flip(body, &ordered, false);
+        let at_top = flip(body, &ordered, Top::ClearIfNegative);
         self.shift_half(body, &at_top, Op::ShiftRight)
     }
 
@@ -121,13 +121,19 @@ impl Rank {
     }
 }
 
-/// Flips the top bit, and all others too if the top bit was `negative`.
+#[derive(PartialEq)]
+enum Top {
+    SetIfNegative,
+    ClearIfNegative,
+}
+
+/// Flips the top bit, and for a negative float all others too.
 /// It goes word by word, because lavapipe with waves of 16 crashed on the same in 64 bits.
-fn flip(body: &mut Builder, bits: &Bits, negative: bool) -> Bits {
+fn flip(body: &mut Builder, bits: &Bits, top: Top) -> Bits {
     let signed = body.bitcast(bits[bits.len() - 1], TypeInner::Scalar(naga::Scalar::I32));
     let copies = with_word(body, signed, Op::ShiftRight, 31);
     let mut mask = body.bitcast(copies, TypeInner::Scalar(naga::Scalar::U32));
-    if !negative {
+    if top == Top::ClearIfNegative {
         mask = body.add(Expression::Unary { op: UnaryOperator::BitwiseNot, expr: mask });
     }
     let mut masks = vec![mask; bits.len() - 1];

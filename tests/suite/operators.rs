@@ -43,6 +43,22 @@ fn the_laws_see_past_a_narrow_map_and_cover_init() {
 }
 
 #[test]
+fn a_function_may_have_the_name_of_a_built_in_operator() {
+    for (ty, map, expected) in [
+        ("vec2<u64>", "vec2(u64(sum(p)))", "3 3\n10 10\n"),
+        ("vec2<f16>", "vec2(f16(sum(p)))", "3 3\n10 10\n"),
+        ("vec2<u32>", "vec2(sum(p))", "3 3\n10 10\n"),
+        ("f64", "f64(sum(p))", "3\n10\n"),
+    ] {
+        let program = format!(
+            "fn sum(p: vec2u) -> u32 {{ return p.x + p.y; }} fn widen(p: vec2u) -> {ty} {{ return {map}; }}
+             scan inclusive sum over {ty} map widen"
+        );
+        assert_eq!(scangen(&["run", "--wave", "32", "-e", &program]).input("1 2\n3 4\n").succeeds(), expected, "{ty}");
+    }
+}
+
+#[test]
 fn a_target_that_lacks_a_type_says_so() {
     for (ty, target) in [("u64", Target::WebGpu), ("f64", Target::Js), ("f16", Target::Glsl), ("f64", Target::Msl)] {
         let error = scangen::compile(&format!("reduce sum over {ty}"), &Options::new().target(target)).unwrap_err();

@@ -54,11 +54,12 @@ pub fn squares(fold: &Fold, strategy: Strategy) -> Option<Shape> {
     suits.then(|| Shape { moves: Moves::InSquares, run: 56, window: window(fold), ..plain(4 * 56, strategy) })
 }
 
-/// For a scan with waves, in one pass and with the default workgroup, of elements that fill a run of 16 words.
+/// For a scan with waves, in one pass and with the default workgroup, of elements whose size suits runs of 16 words.
 /// Each thread needs registers besides those for its elements, so fewer threads hold more between them.
 pub fn few_threads(fold: &Fold, strategy: Strategy) -> Option<Shape> {
     let (stride, value) = (fold.element.stride, value_form(fold));
     // With 256 threads and then 128: 2^28 `u32`, 749 and 753 µs. 2^26 packed `vec3<u32>`, 604 and 605.
+    // 2^27 `f16`, 255 and 238.
     let is_single_word = value.stride == 4 && !fold.restarts();
     let fills_runs =
         stride.is_power_of_two() && stride <= 32 && fold.input().stride == stride && value.stride <= stride;

@@ -1,4 +1,5 @@
-// Whether the team is known to have a full set of keys, all with the same digit. All threads call this.
+// Whether the wave is made of whole teams, and each thread has a full run of keys with the same digit.
+// All threads call this. Those that hold no keys are never full.
 fn has_one_digit(thread: Thread, keys: ptr<function, Keys>, is_full: bool) -> bool {
     let first = subgroupShuffle(digit_of((*keys)[0], params.step), 0u);
     var differences = u32(!is_full);

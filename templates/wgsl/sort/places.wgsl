@@ -1,6 +1,6 @@
 // Finds each key's place in its tile, when that is sorted by one digit.
 //
-// A key takes its turn with one atomic add. That is stable if a team's threads are served in order,
+// Most keys take their turn with one atomic add. That is stable if a team's threads are served in order,
 // which no specification promises. So `scatter_tile` checks the order, and `repair` may do it again.
 
 const TEAM_PAIRS = (TEAMS + 1u) / 2u;
