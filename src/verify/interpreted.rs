@@ -1,11 +1,17 @@
 //! The reference for users' functions, which runs them on the interpreter.
 
+use fastrand::Rng;
+
 use super::reference::Accumulator;
 use crate::check::{Custom, Element, Fold, Map, Scalar};
 use crate::interpret::{Fault, Invocation, Number, from_bits, to_bits};
 
 /// A device may be this many times as far off as the reference's own rounding has put it.
 const DRIFTS: f64 = 64.0;
+
+/// Groupings that are tried before a result counts as wrong, and the most numbers that they may be of.
+const GROUPINGS: u64 = 32;
+const MAX_HISTORY: usize = 1 << 20;
 
 /// The relative error allowed besides: half of the type's digits must be right.
 pub fn slack(scalar: Scalar) -> f64 {
@@ -51,6 +57,25 @@ struct Track<'a> {
     mapper: Option<Mapper<'a>>,
     invocation: Invocation<'a>,
     running: Vec<Number>,
+    /// The values that `running` is made of, or nothing if they are too many or have no floats.
+    history: Vec<Number>,
+}
+
+/// Combines values of `len` numbers each, splitting them at random.
+fn regroup(
+    operator: &Custom,
+    invocation: &mut Invocation,
+    values: &[Number],
+    len: usize,
+    random: &mut Rng,
+) -> Result<Vec<Number>, Fault> {
+    if values.len() == len {
+        return Ok(values.to_vec());
+    }
+    let (earlier, later) = values.split_at(random.usize(1..values.len() / len) * len);
+    let earlier = regroup(operator, invocation, earlier, len, random)?;
+    let later = regroup(operator, invocation, later, len, random)?;
+    Ok(invocation.call(operator.function.handle, &[&earlier, &later])?.to_vec())
 }
 
 /// Evaluates floats twice, in their own precision and in `f64`. The gap between the two shows how much
@@ -78,7 +103,7 @@ impl<'a> CustomAccumulator<'a> {
                 .map(|mapper| &mut mapper.invocation)
                 .chain([&mut invocation])
                 .for_each(|it| it.rounds = rounds);
-            Track { mapper, invocation, running: Vec::new() }
+            Track { mapper, invocation, running: Vec::new(), history: Vec::new() }
         };
         let precisions: &[_] = if element.scalars().any(Scalar::is_float) { &[true, false] } else { &[true] };
         Self {
@@ -105,12 +130,16 @@ impl<'a> CustomAccumulator<'a> {
 impl Accumulator for CustomAccumulator<'_> {
     fn restart(&mut self) {
         self.tracks.iter_mut().for_each(|track| track.running.clone_from(&self.start));
+        if let [rounded, precise] = &mut self.tracks[..] {
+            rounded.history.clone_from(&self.start);
+            precise.history.clone_from(&self.start);
+        }
         self.bounds.iter_mut().for_each(|bound| *bound = [bound[0], 1.0, 0.0]);
         self.is_unknown = false;
     }
 
     fn add(&mut self, input: &[u64], index: u32) -> Result<(), Fault> {
-        for Track { mapper, invocation, running } in &mut self.tracks {
+        for Track { mapper, invocation, running, history } in &mut self.tracks {
             self.next.clear();
             match mapper {
                 Some(mapper) => self.next.extend(mapper.apply(input, index)?),
@@ -118,6 +147,11 @@ impl Accumulator for CustomAccumulator<'_> {
             }
             let result = invocation.call(self.operator.function.handle, &[running, &self.next])?;
             running.copy_from_slice(result);
+            if (1..MAX_HISTORY).contains(&history.len()) {
+                history.extend(&self.next);
+            } else {
+                history.clear();
+            }
         }
         let [rounded, precise] = &self.tracks[..] else { return Ok(()) };
         for (at, scalar) in self.element.scalars().enumerate().filter(|(_, scalar)| scalar.is_float()) {
@@ -138,6 +172,26 @@ impl Accumulator for CustomAccumulator<'_> {
                 numbers.contains(&from_bits(scalar.naga(), found))
                     || scalar.is_float() && (scalar.float(found) - f64::from_bits(numbers[1])).abs() <= tolerance
             })
+    }
+
+    /// A product of matrices can lose far more to one grouping than to another. Each grouping is
+    /// compared with itself in `f64`, so this doesn't excuse an operator that isn't associative.
+    fn try_other_groupings(&mut self) -> Result<(), Fault> {
+        let [rounded, precise] = &mut self.tracks[..] else { return Ok(()) };
+        if rounded.history.is_empty() {
+            return Ok(());
+        }
+        for seed in 0..GROUPINGS {
+            let total = |Track { invocation, history, .. }: &mut Track| {
+                regroup(self.operator, invocation, history, self.start.len(), &mut Rng::with_seed(seed))
+            };
+            let (x, y) = (total(rounded)?, total(precise)?);
+            for (at, _) in self.element.scalars().enumerate().filter(|(_, scalar)| scalar.is_float()) {
+                let [.., gap] = &mut self.bounds[at];
+                *gap = gap.max((f64::from_bits(x[at]) - f64::from_bits(y[at])).abs());
+            }
+        }
+        Ok(())
     }
 
     fn expected(&self) -> Vec<(u64, f64)> {

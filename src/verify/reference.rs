@@ -14,6 +14,10 @@ pub trait Accumulator {
     fn restart(&mut self);
     fn add(&mut self, input: &[u64], index: u32) -> Result<(), Fault>;
     fn accepts(&self, found: &[u64]) -> bool;
+    /// Widens the tolerance to what other groupings of the same elements need. This may be slow.
+    fn try_other_groupings(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
     /// Each leaf, and how far a float may be from it.
     fn expected(&self) -> Vec<(u64, f64)>;
 }
@@ -71,7 +75,12 @@ impl<'a> Walker<'a> {
         let bytes = &output[index as usize * element.stride as usize..];
         self.leaves.clear();
         self.leaves.extend(element.read(bytes));
-        if !self.running.accepts(&self.leaves) {
+        let mut is_right = self.running.accepts(&self.leaves);
+        if !is_right {
+            self.running.try_other_groupings()?;
+            is_right = self.running.accepts(&self.leaves);
+        }
+        if !is_right {
             let (bits, tolerances): (Vec<_>, Vec<_>) = self.running.expected().into_iter().unzip();
             let tolerance = tolerances.into_iter().fold(0.0, f64::max);
             let within = if tolerance > 0.0 { format!(", within {tolerance:.1e}") } else { String::new() };

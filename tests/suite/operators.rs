@@ -127,6 +127,19 @@ mod needs_lavapipe {
         }
     }
 
+    /// With these seeds, some products of matrices lose far more digits in a kernel's grouping than one by one.
+    #[test]
+    fn verify_allows_for_the_rounding_of_any_grouping_but_not_for_a_broken_law() {
+        for seed in ["3", "4"] {
+            let run = scangen(&["verify", "--device", "llvmpipe", "--seed", seed]);
+            run.arg(root().join("examples/transforms.scan")).wave(8).succeeds();
+        }
+        let leaky = "fn f(a: f32, b: f32) -> f32 { return 0.9 * a + b; } operator f identity 0 unchecked
+            scan inclusive f over f32 workgroup 2";
+        let finished = scangen(&["verify", "--device", "llvmpipe", "-e", leaky]).finish();
+        assert!(finished.out.contains("FAILED"), "{}", finished.err);
+    }
+
     #[test]
     fn infinity_minus_infinity_is_guarded() {
         let run = scangen(&["run", "-e", &read("examples/log_sum_exp.scan")]);
