@@ -77,7 +77,7 @@ impl Builtin {
     }
 
     fn identity(self, scalar: Scalar) -> u64 {
-        let least_signed = scalar.mask() - scalar.mask() / 2;
+        let least_signed = scalar.top_bit();
         match self {
             Self::Product if scalar.is_float() => scalar.of_float(1.0),
             Self::Min if scalar.is_float() => scalar.of_float(f64::INFINITY),
@@ -96,6 +96,14 @@ impl Operator {
         match self {
             Self::Builtin(builtin) => builtin.word(),
             Self::Custom(custom) => &custom.function.name,
+        }
+    }
+
+    /// A built-in operator has none, even if one of the user's has its name.
+    pub fn function(&self) -> Option<&Function> {
+        match self {
+            Self::Builtin(_) => None,
+            Self::Custom(custom) => Some(&custom.function),
         }
     }
 }
@@ -159,11 +167,7 @@ impl Fold {
 
     /// The user's functions that it calls.
     pub fn functions(&self) -> impl Iterator<Item = &Function> {
-        let operator = match &self.operator {
-            Operator::Custom(custom) => Some(&custom.function),
-            Operator::Builtin(_) => None,
-        };
-        operator.into_iter().chain(self.map.as_ref().map(|map| &map.function))
+        self.operator.function().into_iter().chain(self.map.as_ref().map(|map| &map.function))
     }
 }
 

@@ -61,6 +61,11 @@ impl Scalar {
         u64::MAX >> (64 - self.bytes() * 8)
     }
 
+    /// The highest of them.
+    pub fn top_bit(self) -> u64 {
+        1 << (self.bytes() * 8 - 1)
+    }
+
     /// The gap between 1 and the next float. Integers have none.
     pub fn epsilon(self) -> f64 {
         if self.is_float() { self.float(self.of_float(1.0) + 1) - 1.0 } else { 0.0 }
@@ -95,7 +100,7 @@ impl Scalar {
     pub fn show(self, bits: u64) -> String {
         let text = match self {
             // The sign decides where a NaN sorts.
-            _ if self.is_float() && self.float(bits).is_nan() && bits > self.mask() / 2 => "-NaN".into(),
+            _ if self.is_float() && self.float(bits).is_nan() && bits >= self.top_bit() => "-NaN".into(),
             Self::F32 => format!("{:?}", f32::from_bits(bits as u32)),
             Self::F64 => format!("{:?}", self.float(bits)),
             Self::F16 => {

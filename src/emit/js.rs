@@ -38,7 +38,7 @@ pub fn module(kernels: &[Vec<Unit>], functions: Option<&FunctionFile>) -> Result
 }
 
 fn range_setter(Range { key, start, .. }: Range) -> String {
-    let least = key.integer(if key.is_signed() { key.mask() - key.mask() / 2 } else { 0 });
+    let least = key.integer(if key.is_signed() { key.top_bit() } else { 0 });
     let [start, least, greatest] = [start, least, least + i128::from(key.mask())].map(|number| number.to_string());
     let values = [("start", &start[..]), ("least", &least), ("greatest", &greatest)];
     format!("\n\n{}", fill(include_str!("../../templates/host/range.js.in"), &values))

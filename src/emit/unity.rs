@@ -1,7 +1,7 @@
 //! Unity's form of the `hlsl` target: a `.compute` file.
 
 use super::header::{self, Dialect};
-use super::{Feature, Unit, hlsl};
+use super::{Feature, Unit, hlsl, patches};
 use crate::Error;
 use crate::check::{Algorithm, Fold, Kernel, Operation, Strategy, Work};
 use crate::plan::{Binding, Role};
@@ -80,5 +80,5 @@ fn flatten(unit: &Unit, Binding { name, contents, .. }: &Binding, code: &str) ->
         let variable = rest.strip_suffix("; }").filter(|variable| variable.trim_end_matches('_').ends_with(name))?;
         Some(format!("{buffer} {{ {declarations}}}\nstatic {variable} = {{ {} }};", values.join(", ")))
     };
-    code.lines().map(|line| replace(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+    patches::mend_lines(code, replace)
 }

@@ -30,8 +30,7 @@ pub fn install(module: &mut Module, kernel: &Kernel, prefix: &str) {
         native: native_operator(kernel),
         value: value_form(fold),
         is_held_as_words: is_held_as_words(fold),
-        // One of the user's functions may have a built-in operator's name.
-        operator: callee(fold.operator.name()).filter(|_| !matches!(fold.operator, Operator::Builtin(_))),
+        operator: fold.operator.function().and_then(|function| callee(&function.name)),
         map: fold.map.as_ref().and_then(|map| callee(&map.function.name)),
         uniform: module.global_variables.fetch_if(|variable| variable.name.as_deref() == Some("uniform_buffer")),
     };

@@ -32,8 +32,11 @@ pub fn shared(statements: &[(&Kernel, Shape)]) -> String {
 pub fn own(kernel: &Kernel, shape: Shape) -> String {
     let (fold, input) = (&*kernel.arithmetic(), kernel.input());
     let value = value_form(fold);
-    let held =
-        if is_held_as_words(fold) { Type::Array(Type::Scalar(Scalar::U32).into(), value.words()) } else { value.ty };
+    let held = if is_held_as_words(fold) {
+        Type::Array(Type::Scalar(Scalar::U32).into(), value.words())
+    } else {
+        value.ty.clone()
+    };
     let types = [("Value", held), ("Element", input.ty.clone())];
     let mut text: String =
         types.map(|(name, ty)| format!("alias {name} = {};\n", kernel.library.prefixed(&ty.to_string()))).concat();
@@ -48,7 +51,7 @@ pub fn own(kernel: &Kernel, shape: Shape) -> String {
         ("LANES", shape.lanes()),
         ("ELEMENT_WORDS", fold.element.words()),
         ("BITS_WORDS", Element::new(input.ty.clone(), true).words()),
-        ("VALUE_WORDS", shape.value_words),
+        ("VALUE_WORDS", value.words()),
         ("CARRY_WORDS", shape.carry_words),
         ("SLOTS", shape.slots()),
         ("SLOT_SPACING", shape.slot_spacing),

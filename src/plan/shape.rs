@@ -27,7 +27,6 @@ pub struct Shape {
     pub run: u32,
     /// Runs that a thread holds at once.
     pub rounds: u32,
-    pub value_words: u32,
     /// A value, and whether a segment or a row restarted.
     pub carry_words: u32,
     /// How many threads share a slot for a carry in workgroup memory.

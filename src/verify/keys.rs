@@ -23,7 +23,7 @@ pub fn fill(kernel: &Kernel, key: Scalar, case: &Case, words: &mut [u32]) {
         Pattern::Equal => vec![any(random)],
         Pattern::Extreme => {
             // Zeros, infinities and NaNs of both signs, and what lies around a range's ends, in the high word too.
-            let mut edges = vec![0, key.mask() / 2 + 1, key.of_float(f64::INFINITY), key.of_float(f64::NEG_INFINITY)];
+            let mut edges = vec![0, key.top_bit(), key.of_float(f64::INFINITY), key.of_float(f64::NEG_INFINITY)];
             edges.extend(
                 range.iter().flat_map(|it| [0, it.buckets.into(), 1 << 32].map(|step| (it.start + step) as u64)),
             );

@@ -83,7 +83,7 @@ mod needs_lavapipe {
     #[test]
     fn catches_a_dropped_nan() {
         let edit = Edit::Body("operate(", "a: u32, b: u32) -> u32 { return select(max(a, b), a, b > 0xff000001u); }");
-        assert_eq!(planted("scan inclusive max over f32 workgroup 8", edit).2.expected.trim_start_matches('-'), "NaN");
+        assert_eq!(planted("scan inclusive max over f32 workgroup 8", edit).2.expected, "-NaN");
     }
 
     #[test]

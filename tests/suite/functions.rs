@@ -1,6 +1,6 @@
 //! Functions `within workgroup` and `within wave`, and the scans that take many passes.
 
-use crate::support::{Folder, SIMULATED_WAVES, root, scangen};
+use crate::support::{Folder, SIMULATED_WAVES, scangen, verify};
 
 fn run(statement: &str, wave: u32, input: &str, flags: Option<&str>) -> Vec<u64> {
     let (folder, wave) = (Folder::new(), wave.to_string());
@@ -44,11 +44,6 @@ fn masked_scans() {
 fn match_compares_bits() {
     let masks = scangen(&["run", "-e", "match over f32 within wave", "--wave", "4"]).input("0 -0 0 1 1").succeeds();
     assert_eq!(masks, "5 0 0 0\n2 0 0 0\n5 0 0 0\n8 0 0 0\n1 0 0 0\n");
-}
-
-fn verify(program: &str, options: &[&str]) {
-    let run = scangen(&[&["verify"], options].concat()).arg(root().join(format!("tests/suite/{program}.scan")));
-    assert!(run.succeeds().ends_with(" ok\n"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Sorts, histograms and selections, on the inputs that other implementations got wrong.
 
-use crate::support::{Folder, Run, SIMULATED_WAVES, root, scangen};
+use crate::support::{Folder, Run, SIMULATED_WAVES, scangen, verify};
 
 const SORT: &str = "sort radix over u32 with index";
 const ODD: &str = "fn odd(x: u32) -> bool { return x % 2 == 1; } select odd over u32";
@@ -76,17 +76,12 @@ fn values_and_starts_have_files_of_their_own() {
     run("--values values.txt --starts-out -").fails(2, "only --input and -o");
 }
 
-fn verify(kernel: &str, option: &str) {
-    let run = scangen(&["verify", "--kernel", kernel, option]).arg(root().join("tests/suite/moves.scan"));
-    assert!(run.succeeds().ends_with(" ok\n"));
-}
-
 #[test]
 fn a_sample_verifies_on_the_simulator() {
     for (wave, kernel) in
         SIMULATED_WAVES.into_iter().zip(["visible", "heights", "cells", "halves", "depths", "letters"])
     {
-        verify(kernel, &format!("--wave={wave}"));
+        verify("moves", &["--kernel", kernel, &format!("--wave={wave}")]);
     }
 }
 
@@ -94,7 +89,7 @@ mod needs_lavapipe {
     #[test]
     fn a_sample_verifies() {
         for kernel in ["keys", "long_keys", "fields", "shades", "odd"] {
-            super::verify(kernel, "--device=llvmpipe");
+            super::verify("moves", &["--kernel", kernel, "--device=llvmpipe"]);
         }
     }
 }

@@ -176,6 +176,12 @@ fn run_words_with(statement: &str, words: &[u32], device: impl Fn(Run) -> Run) -
     bytemuck::pod_collect_to_vec(&folder.bytes("out.bin"))
 }
 
+/// Verifies one of the programs beside this file.
+pub fn verify(program: &str, options: &[&str]) {
+    let run = scangen(&[&["verify"], options].concat()).arg(root().join(format!("tests/suite/{program}.scan")));
+    assert!(run.succeeds().ends_with(" ok\n"));
+}
+
 /// Shows only the first difference, because the arrays are long.
 #[track_caller]
 pub fn assert_words(found: &[u32], expected: &[u32], context: &str) {

@@ -2,6 +2,7 @@
 
 use naga::{BuiltIn, Module};
 
+use super::mend_lines;
 use crate::Error;
 use crate::lower::builder::Builder;
 use crate::lower::{Shader, without_prefix};
@@ -71,7 +72,7 @@ pub fn with_plain_shared_accesses(hlsl: &str) -> String {
         })?;
         Some(format!("{indent}{target} ={value};"))
     };
-    hlsl.lines().map(|line| plain(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+    mend_lines(hlsl, plain)
 }
 
 /// DXC warns about naga's `if ((a == b))`, which stops builds that treat warnings as errors.
@@ -84,7 +85,7 @@ pub fn unwrap_conditions(hlsl: &str) -> String {
         });
         depths.all(|depth| depth >= 0).then(|| format!("{indent}if ({condition}) {{"))
     };
-    hlsl.lines().map(|line| unwrap(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+    mend_lines(hlsl, unwrap)
 }
 
 /// naga builds a constant array or struct by calling a function, which Slang refuses. A plain array
@@ -99,13 +100,13 @@ pub fn without_calls_in_constants(hlsl: &str) -> String {
             None => has_call(value).then(|| format!("static {declaration} = {value}")),
         }
     };
-    hlsl.lines().map(|line| mend(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+    mend_lines(hlsl, mend)
 }
 
 /// Slang reads the sizes in naga's `(uint[2][3])0` in the opposite order to FXC and DXC. All agree on a typedef.
 pub fn name_nested_array_casts(hlsl: &str) -> String {
     let mut count = 0;
-    let mut name = |line: &str| {
+    let name = |line: &str| {
         let (before, ty) = line.strip_suffix(")0;")?.rsplit_once('(')?;
         let (element, sizes) = ty.split_once('[').filter(|(_, sizes)| sizes.contains('['))?;
         let indent = &line[..line.len() - line.trim_start().len()];
@@ -113,7 +114,7 @@ pub fn name_nested_array_casts(hlsl: &str) -> String {
         // naga's names never have two underscores in a row.
         Some(format!("{indent}typedef {element} array__{count}[{sizes};\n{before}(array__{count})0;"))
     };
-    hlsl.lines().map(|line| name(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+    mend_lines(hlsl, name)
 }
 
 /// naga's setters for matrices of two rows take their target by value, so they change nothing.

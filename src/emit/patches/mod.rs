@@ -41,13 +41,18 @@ fn map_words<'a>(text: &'a str, replace: impl Fn(&'a str) -> &'a str) -> String 
     pieces.collect()
 }
 
+/// Replaces each line for which `mend` gives another.
+pub fn mend_lines(text: &str, mut mend: impl FnMut(&str) -> Option<String>) -> String {
+    text.lines().map(|line| mend(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+}
+
 /// naga writes GLSL for OpenGL, where push constants are a loose uniform.
 pub fn declare_push_constants(glsl: &str) -> String {
     let declare = |line: &str| {
         let member = line.strip_prefix("uniform ").filter(|member| member.contains("_immediates_binding_"))?;
         Some(format!("layout(push_constant) uniform PushConstants {{ {member} }};"))
     };
-    glsl.lines().map(|line| declare(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+    mend_lines(glsl, declare)
 }
 
 /// naga makes threadgroup variables parameters of a Metal kernel, for which the host would have to

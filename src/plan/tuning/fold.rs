@@ -116,7 +116,6 @@ fn within(fold: &Fold, strategy: Strategy, budget: Budget) -> Shape {
         holders,
         run,
         rounds: (items / run).min(MAX_ROUNDS),
-        value_words: value.words(),
         carry_words,
         window: holders.min(window(fold)),
         ..plain(threads, strategy)

@@ -41,11 +41,11 @@ pub fn shapes(kernel: &Kernel, strategy: Strategy, algorithm: Algorithm) -> (Sha
     let shape = match &kernel.work {
         Work::Sort(sort) => return sort::shapes(sort, kernel.workgroup, strategy),
         Work::Fold(fold) if algorithm == Algorithm::HillisSteele => carrying(fold, plain(threads, strategy)),
-        Work::Fold(fold) => {
-            let is_free = algorithm == Algorithm::Lookback && kernel.workgroup.is_none();
+        Work::Fold(fold) if algorithm == Algorithm::Lookback && kernel.workgroup.is_none() => {
             let special = fold::squares(fold, strategy).or_else(|| fold::few_threads(fold, strategy));
-            special.filter(|_| is_free).unwrap_or_else(|| fold::shape(fold, kernel.workgroup, strategy))
+            special.unwrap_or_else(|| fold::shape(fold, None, strategy))
         }
+        Work::Fold(fold) => fold::shape(fold, kernel.workgroup, strategy),
         Work::Select(select) => selection(select, threads, strategy),
         Work::Histogram(_) => Shape { run: HISTOGRAM_RUN, ..plain(threads, strategy) },
         Work::Function(Collective::Workgroup { fold, threads }) => {
@@ -74,7 +74,6 @@ fn plain(threads: u32, strategy: Strategy) -> Shape {
         sliced: false,
         run: 1,
         rounds: 1,
-        value_words: 1,
         carry_words: 1,
         slot_spacing: if strategy == Strategy::Wave { MIN_WAVE } else { 1 },
         window: threads.min(COMMON_WAVE),
@@ -86,7 +85,7 @@ fn plain(threads: u32, strategy: Strategy) -> Shape {
 }
 
 fn carrying(fold: &Fold, shape: Shape) -> Shape {
-    Shape { value_words: value_form(fold).words(), carry_words: carry_words(fold), ..shape }
+    Shape { carry_words: carry_words(fold), ..shape }
 }
 
 fn carry_words(fold: &Fold) -> u32 {
