@@ -39,7 +39,7 @@ fn programs_compile_and_code_comes_from_tested_files() {
                     let (compile, test) = code.split_once('\n').unwrap();
                     assert_eq!(test, "scripts/test\n");
                     let folder = Folder::new();
-                    shell(&folder, &compile.replace("cargo run --release --", "scangen"));
+                    folder.shell(&compile.replace("cargo run --release --", "scangen"));
                     assert!(folder.text("peaks.wgsl").contains("fn scan_max("));
                 }
                 _ => assert!(TESTED_FILES.iter().any(|file| read(file).contains(&code)), "{page}: untested:\n{code}"),
@@ -63,11 +63,6 @@ fn the_chart_is_that_of_the_figures() {
     assert!(chart.succeeds() == read("docs/speed.svg"));
 }
 
-fn shell(folder: &Folder, command: &str) -> String {
-    let path = format!("{}:{}", crate::support::binary().parent().unwrap().display(), std::env::var("PATH").unwrap());
-    crate::support::tool("bash", &["-o", "pipefail", "-c", command]).env("PATH", path).in_folder(folder).succeeds()
-}
-
 mod needs_lavapipe {
     use super::*;
 
@@ -76,10 +71,7 @@ mod needs_lavapipe {
         for page in pages() {
             let folder = Folder::new();
             for (_, transcript) in blocks(&page).into_iter().filter(|(language, _)| language == "console") {
-                for step in format!("\n{transcript}").split("\n$ ").skip(1) {
-                    let (command, output) = step.split_once('\n').unwrap_or((step, ""));
-                    assert_eq!(shell(&folder, command).trim_end(), output.trim_end(), "{page}: {command}");
-                }
+                folder.replay(&transcript);
             }
         }
     }

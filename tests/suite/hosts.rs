@@ -11,7 +11,7 @@ fn build_folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("users")
 }
 
-fn cargo(arguments: &[&str]) -> Run {
+pub fn cargo(arguments: &[&str]) -> Run {
     tool(env!("CARGO"), arguments)
         .env("CARGO_TARGET_DIR", build_folder())
         .env("CARGO_PROFILE_DEV_DEBUG", "0")
@@ -32,10 +32,11 @@ fn copy(from: &Path, to: &Path, edit: &dyn Fn(String) -> String) {
 }
 
 /// A copy of a crate outside the checkout, on this version of wgpu and otherwise our locked versions.
-fn user_crate(path: &str, wgpu: &str) -> Folder {
+pub fn user_crate(path: &str, wgpu: &str) -> Folder {
     let folder = Folder::new();
+    let to_root = vec![".."; path.split('/').count()].join("/");
     let edit = |text: String| {
-        text.replace("path = \"../..\"", &format!("path = {:?}", root()))
+        text.replace(&format!("path = {to_root:?}"), &format!("path = {:?}", root()))
             .replace("wgpu = \"31\"", &format!("wgpu = \"{wgpu}\""))
     };
     copy(&root().join(path), folder.as_ref(), &edit);
@@ -46,14 +47,14 @@ fn user_crate(path: &str, wgpu: &str) -> Folder {
 #[test]
 fn generated_rust_is_formatted() {
     let folder = Folder::new();
-    folder.write("kernels.rs", compile(&read("tests/host/kernels.scan"), Target::Rust));
+    folder.write("kernels.rs", compile(&read("tests/release/rust/kernels.scan"), Target::Rust));
     tool("rustfmt", &["--check", "--edition", "2021", "kernels.rs"]).in_folder(&folder).succeeds();
 }
 
 #[test]
 fn generated_rust_passes_clippy_with_both_versions_of_wgpu() {
     for wgpu in ["31", "30"] {
-        let folder = user_crate("tests/host", wgpu);
+        let folder = user_crate("tests/release/rust", wgpu);
         cargo(&["clippy", "--", "-D", "warnings"]).in_folder(&folder).succeeds();
     }
 }
@@ -69,12 +70,6 @@ fn the_library_alone_needs_neither_wgpu_nor_the_commands_crates() {
 
 mod needs_lavapipe {
     use super::*;
-
-    #[test]
-    fn generated_rust_passes_its_tests() {
-        let folder = user_crate("tests/host", "31");
-        assert!(cargo(&["test", "--lib"]).in_folder(&folder).succeeds().contains("14 passed; 0 failed"));
-    }
 
     #[test]
     fn the_build_script_example_runs_and_follows_its_program() {
@@ -142,18 +137,6 @@ mod needs_node {
         type_check(&folder).succeeds();
         folder.write("main.js", folder.text("main.js").replace("input, output, counts.length", "input, counts.length"));
         assert!(type_check(&folder).finish().out.contains("Expected 4 arguments"));
-    }
-
-    mod needs_dawn {
-        use super::*;
-
-        #[test]
-        fn generated_javascript_passes_its_tests() {
-            let folder = Folder::new();
-            let module = folder.write("kernels.mjs", compile(&read("tests/host/kernels.scan"), Target::Js));
-            let report = tool("node", &["tests/web/host.js"]).arg(module).in_folder(root()).succeeds();
-            assert_eq!(report.matches("passed with").count(), 20);
-        }
     }
 
     mod needs_chromium {

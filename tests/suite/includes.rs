@@ -73,10 +73,10 @@ fn generated(target: Target, extension: &str) -> Folder {
     for name in ["first", "second"] {
         folder.write(
             &format!("{name}.{extension}"),
-            compile(&read(&format!("tests/suite/includes/{name}.scan")), target),
+            compile(&read(&format!("tests/release/includes/{name}.scan")), target),
         );
     }
-    folder.write(&format!("user.{extension}"), read(&format!("tests/suite/includes/user.{extension}")));
+    folder.write(&format!("user.{extension}"), read(&format!("tests/release/includes/user.{extension}")));
     folder
 }
 

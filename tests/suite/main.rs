@@ -22,6 +22,7 @@ mod manifest_host;
 mod moves;
 mod operators;
 mod properties;
+mod release;
 mod simulator;
 mod support;
 mod targets;

@@ -134,6 +134,19 @@ impl Folder {
     pub fn scangen(&self, arguments: &[&str]) -> Run {
         scangen(arguments).in_folder(self)
     }
+
+    pub fn shell(&self, command: &str) -> String {
+        let path = format!("{}:{}", binary().parent().unwrap().display(), std::env::var("PATH").unwrap());
+        tool("bash", &["-o", "pipefail", "-c", command]).env("PATH", path).env("LC_ALL", "C").in_folder(self).succeeds()
+    }
+
+    /// Runs each line that starts with `$ `, and expects the lines after it as its output.
+    pub fn replay(&self, transcript: &str) {
+        for step in format!("\n{transcript}").split("\n$ ").skip(1) {
+            let (command, output) = step.split_once('\n').unwrap_or((step, ""));
+            assert_eq!(self.shell(command).trim_end(), output.trim_end(), "{command}");
+        }
+    }
 }
 
 impl AsRef<Path> for Folder {

@@ -1,8 +1,8 @@
-// Usage: node host.js MODULE. Tests the JavaScript generated from `tests/host/kernels.scan`.
+// Usage: node user.js MODULE. Tests the JavaScript generated from `../rust/kernels.scan`.
 
 import assert from 'node:assert/strict';
 import { pathToFileURL } from 'node:url';
-import { openDevice } from './dawn.js';
+import { openDevice } from '../../web/dawn.js';
 
 const kernels = await import(pathToFileURL(process.argv[2]).href);
 const POISON = 0xdeadbeef;

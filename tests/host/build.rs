@@ -1,3 +1,0 @@
-fn main() -> Result<(), scangen::Error> {
-    scangen::build("kernels.scan")
-}
