@@ -1,12 +1,12 @@
 //! A plan's variant to a validated naga module. Every shader target is written from that module.
 
-mod aliases;
 mod bits;
 mod buffers;
 pub mod builder;
 mod functions;
 mod hooks;
 mod layers;
+pub mod portable;
 mod prefix;
 mod prelude;
 mod unroll;
@@ -57,8 +57,7 @@ fn parse(source: &str) -> Result<Module, Error> {
 }
 
 fn finish(mut module: Module) -> Result<Shader, Error> {
-    aliases::merge(&mut module);
-    validate(&module)?;
+    portable::rewrite(&mut module)?;
     compact(&mut module, KeepUnused::No);
     unname_unused_constants(&mut module);
     compact(&mut module, KeepUnused::No);
