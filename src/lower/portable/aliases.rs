@@ -3,7 +3,9 @@
 //! naga keeps each alias as a type of its own, and its writers then treat equal arrays as different
 //! in SPIR-V and Metal, or define the same helper twice in HLSL.
 
-use naga::{Expression, Handle, Module, Type, TypeInner};
+use naga::{Handle, Module, Type, TypeInner};
+
+use super::operands::type_in;
 
 pub fn merge(module: &mut Module) {
     let mut merged: Vec<Handle<Type>> = Vec::new();
@@ -34,18 +36,6 @@ pub fn merge(module: &mut Module) {
         uses.extend(function.expressions.iter_mut().filter_map(|(_, expression)| type_in(expression)));
     }
     uses.into_iter().for_each(|ty| *ty = merged[ty.index()]);
-}
-
-fn type_in(expression: &mut Expression) -> Option<&mut Handle<Type>> {
-    match expression {
-        Expression::ZeroValue(ty)
-        | Expression::Compose { ty, .. }
-        | Expression::Bitcast { ty, .. }
-        | Expression::AtomicResult { ty, .. }
-        | Expression::WorkGroupUniformLoadResult { ty }
-        | Expression::SubgroupOperationResult { ty } => Some(ty),
-        _ => None,
-    }
 }
 
 #[cfg(test)]
