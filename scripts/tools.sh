@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# What the test scripts share: installing tools, and running tests. Source it from the project's root.
+#
+# Tools go into target/tools and tests/web/node_modules, except those from apt.
+
+tools=$PWD/target/tools
+log=$tools/install.log
+mkdir -p "$tools"
+: >"$log"
+missing=()
+
+have() { command -v "$1" >/dev/null; }
+first() { for file in "$@"; do [[ -e $file ]] && echo "$file" && return; done; true; }
+quietly() { "$@" >>"$log" 2>&1; }
+as_root() { if [[ $(id -u) == 0 ]]; then "$@"; else sudo "$@"; fi; }
+
+apt_update() {
+  have apt-get || return 1
+  [[ -n ${apt_updated:-} ]] || quietly as_root apt-get update || return 1
+  apt_updated=1
+}
+
+apt_install() {
+  apt_update || return 1
+  echo "Installing $* with apt"
+  quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
+}
+
+# Records a tool as missing unless the command after its name succeeds.
+need() { quietly "${@:2}" || missing+=("$1"); }
+
+# Names the missing tools, and fails if there are any.
+nothing_is_missing() {
+  for tool in ${missing[@]+"${missing[@]}"}; do
+    echo "Couldn't get $tool; see $log" >&2
+  done
+  [[ ${#missing[@]} == 0 ]]
+}
+
+get_vulkan() {
+  # A recent lavapipe, whose wave width can be chosen, and Khronos's tools.
+  local conda
+  conda=$(command -v micromamba mamba conda | head -n 1 || true)
+  if [[ -n $conda && ! -e $tools/conda/bin/spirv-val ]]; then
+    echo "Installing lavapipe, SPIRV-Tools and glslang with $(basename "$conda")"
+    quietly "$conda" create -y -p "$tools/conda" --override-channels -c conda-forge \
+      'mesa-lavapipe>=25' spirv-tools glslang || true
+  fi
+  export PATH=$tools/conda/bin:$PATH
+  have spirv-val || apt_install spirv-tools || true
+  have glslang || apt_install glslang-tools || true
+
+  # The distribution's own lavapipe, and the Vulkan loader.
+  [[ -n $(system_driver) ]] || apt_install mesa-vulkan-drivers libvulkan1 || true
+  SYSTEM_LAVAPIPE=$(system_driver)
+  VK_DRIVER_FILES=$(first "$tools"/conda/share/vulkan/icd.d/lvp_icd*.json "$SYSTEM_LAVAPIPE")
+  export SYSTEM_LAVAPIPE VK_DRIVER_FILES
+  need lavapipe test -n "$VK_DRIVER_FILES"
+  need spirv_tools spirv-val --version
+  need glslang glslang --version
+}
+
+system_driver() { first /usr/share/vulkan/icd.d/lvp_icd{."$(uname -m)",}.json; }
+
+# Slang, from its makers' wheel.
+get_slang() {
+  local version=0.43.1
+  python3 -m pip --version >/dev/null 2>&1 || apt_install python3-pip || true
+  if [[ ! -e $tools/slang/slangpy-$version.dist-info ]]; then
+    echo "Installing Slang with pip"
+    rm -rf "$tools/slang"
+    quietly python3 -m pip install --no-deps --no-compile --target "$tools/slang" "slangpy==$version" || true
+  fi
+  need slang tests/slangc.py -version
+}
+
+# Dawn, TypeScript and the browser's driver. Dawn's package also has FXC and DXC.
+get_node_packages() {
+  have npm || apt_install nodejs npm || true
+  if have npm && [[ ! tests/web/node_modules/.package-lock.json -nt tests/web/package-lock.json ]]; then
+    echo "Installing Dawn, TypeScript and Playwright with npm"
+    quietly npm ci --prefix tests/web --ignore-scripts || true
+  fi
+  need node tests/web/node_modules/.bin/tsc --version
+  need dawn node --input-type=module -e \
+    "await (await import('./tests/web/dawn.js')).openDevice(['subgroups']); process.exit(0)"
+}
+
+# A failure doesn't stop later tests. `finish` counts them all, and exits.
+test_status=0
+test_log=$tools/test.log
+: >"$test_log"
+
+run_tests() { "$@" | tee -a "$test_log" || test_status=$?; }
+
+finish() {
+  awk '/^test result:/ { passed += $4; failed += $6; skipped += $8 + $12 }
+       END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped }' "$test_log"
+  exit "$test_status"
+}

@@ -1,0 +1,72 @@
+//! Kernels on their ways to Direct3D and Metal. `scripts/test-platforms` gets the tools and runs these.
+
+#![cfg(feature = "cli")]
+
+mod cases;
+#[allow(dead_code, reason = "other test crates use the rest")]
+mod routes;
+#[allow(dead_code, reason = "other test crates use the rest")]
+#[path = "../suite/support.rs"]
+mod support;
+
+/// A module for a route, with a test for each case and the clauses that it gets there.
+macro_rules! route {
+    ($module:ident, $route:ident, $($test:ident: $case:ident $clauses:literal,)*) => {
+        mod $module {
+            $(#[test]
+            fn $test() {
+                crate::cases::$case.check(crate::routes::Route::$route, $clauses);
+            })*
+        }
+    };
+}
+
+route! {
+    hlsl_through_fxc, Fxc,
+    scan: SCAN "workgroup 8 strategy shared",
+    reduction: REDUCTION "workgroup 8 strategy shared",
+    selection: SELECTION "workgroup 8 strategy shared",
+    sort: SORT "workgroup 8 strategy shared",
+    matrices: MATRICES "workgroup 8 strategy shared",
+    matrices_in_structs: MATRICES_IN_STRUCTS "workgroup 8 strategy shared",
+}
+
+route! {
+    unity_through_fxc, Unity,
+    scan: SCAN "workgroup 8",
+    reduction: REDUCTION "workgroup 8",
+    selection: SELECTION "workgroup 8",
+    sort: SORT "workgroup 8",
+    matrices: MATRICES "workgroup 8",
+    matrices_in_structs: MATRICES_IN_STRUCTS "workgroup 8",
+}
+
+route! {
+    hlsl_through_dxc, Dxc,
+    scan: SCAN "workgroup 32",
+    reduction: REDUCTION "workgroup 32",
+    selection: SELECTION "workgroup 32",
+    sort: SORT "workgroup 32",
+    matrices: MATRICES "workgroup 32",
+    matrices_in_structs: MATRICES_IN_STRUCTS "workgroup 32",
+    longs: LONGS "workgroup 32",
+    doubles: DOUBLES "workgroup 32",
+}
+
+route! {
+    wgpu_through_fxc, WgpuFxc,
+    reduction: REDUCTION "workgroup 8 strategy shared",
+    sort: SORT "workgroup 8 strategy shared",
+}
+
+route! {
+    wgpu_through_clang, WgpuMetal,
+    scan: SCAN "",
+    reduction: REDUCTION "",
+    selection: SELECTION "",
+    sort: SORT "",
+    matrices: MATRICES "",
+    matrices_in_structs: MATRICES_IN_STRUCTS "",
+    halves: HALVES "",
+    longs: LONGS "",
+}
