@@ -13,7 +13,7 @@ mod library;
 mod limits;
 mod names;
 mod purity;
-mod reserved;
+pub mod reserved;
 mod scalar;
 mod statement;
 mod types;

@@ -83,8 +83,8 @@ fn why_unusable(name: &str, statement: &Statement) -> Option<String> {
     } else if Builtin::WORDS.iter().any(|(word, _)| *word == name) {
         Some("this is a built-in operator".into())
     } else {
-        let in_glsl = Form::of(statement).is_function() && reserved::is_in_glsl(name);
-        reserved::language(name).or(in_glsl.then_some("GLSL")).map(|language| format!("{language} reserves this name"))
+        let language = reserved::language(name, Form::of(statement).is_function());
+        language.map(|language| format!("{language} reserves this name"))
     }
 }
 

@@ -1,7 +1,9 @@
 //! The names that shader languages keep for themselves.
 
+use std::collections::{BTreeSet, HashMap};
+
 use heck::ToSnakeCase;
-use naga::back::{glsl, hlsl, msl};
+use naga::back::{glsl, hlsl, msl, wgsl};
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
@@ -16,50 +18,31 @@ const NUMBERED: &str = "AddUint64 D3DCOLORtoUBYTE4 ObjectToWorld3x4 ObjectToWorl
     pack_s8 pack_u8 technique10 technique11 unpack_s8s16 unpack_s8s32 unpack_u8u16 unpack_u8u32 \
     FP_ILOGB0 M_LN2 M_LN10 M_PI_2 M_PI_4 M_SQRT2 M_SQRT1_2";
 
-/// The first language that reserves `name`.
-pub fn language(name: &str) -> Option<&'static str> {
-    if RESERVED.contains(&name) || BUILTIN_IDENTIFIERS.contains(&name) {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Wgsl,
+    Hlsl,
+    Glsl,
+    Msl,
+}
+
+/// The first language that reserves `name`. Only a function's name reaches GLSL, where a kernel is `main`.
+pub fn language(name: &str, is_function: bool) -> Option<&'static str> {
+    let reserves = |language: Language| language.spellings([name])[name] != name;
+    if reserves(Language::Wgsl) {
         Some("WGSL")
     } else if ["crate", "self", "super", "scangen"].contains(&name.to_snake_case().as_str()) {
         Some("generated Rust")
-    } else if name.ends_with(|c: char| c.is_ascii_digit()) {
-        // naga renames all such names, so asking it would tell us nothing.
-        let numbered = NUMBERED.split(' ').any(|known| known == name);
-        (numbered || is_sized_type(name)).then_some("HLSL or Metal")
+    } else if is_numbered_builtin(name) || is_sized_type(name) {
+        Some("HLSL or Metal")
     } else {
-        renamed_by_naga(name)
+        let languages = [(Language::Hlsl, "HLSL"), (Language::Msl, "Metal"), (Language::Glsl, "GLSL")];
+        languages[..2 + usize::from(is_function)].iter().find(|(it, _)| reserves(*it)).map(|(_, name)| *name)
     }
 }
 
-/// Only a function's name reaches GLSL, where a kernel is `main`.
-pub fn is_in_glsl(name: &str) -> bool {
-    if name.ends_with(|c: char| c.is_ascii_digit()) {
-        let sized = name.trim_end_matches(['2', '3', '4', 'x']);
-        return ["bvec", "ivec", "uvec", "dvec", "fvec", "hvec", "mat", "dmat"].contains(&sized)
-            || name.starts_with("gl_");
-    }
-    let written = || {
-        let (module, info) =
-            probe(|module| module.functions.iter_mut().for_each(|(_, it)| it.name = Some(name.into())))?;
-        let options = glsl::Options { version: glsl::Version::Desktop(450), ..Default::default() };
-        let pipeline = glsl::PipelineOptions {
-            shader_stage: naga::ShaderStage::Compute,
-            entry_point: "probe".into(),
-            multiview: None,
-        };
-        let mut text = String::new();
-        glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default()).ok()?.write().ok()?;
-        Some(text)
-    };
-    written().is_some_and(|text| !text.contains(&format!("void {name}()")))
-}
-
-/// A module with an empty entry point and an empty function, after a change to their names.
-fn probe(rename: impl Fn(&mut naga::Module)) -> Option<(naga::Module, naga::valid::ModuleInfo)> {
-    let mut module = naga::front::wgsl::parse_str("fn scangen() {} @compute @workgroup_size(1) fn probe() {}").ok()?;
-    rename(&mut module);
-    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).ok()?;
-    Some((module, info))
+pub fn is_numbered_builtin(name: &str) -> bool {
+    NUMBERED.split(' ').any(|known| known == name)
 }
 
 fn is_sized_type(name: &str) -> bool {
@@ -68,17 +51,79 @@ fn is_sized_type(name: &str) -> bool {
     sizes.any(|size| matches!(size.as_bytes(), [b'1'..=b'4'] | [b'1'..=b'4', b'x', b'1'..=b'4']))
 }
 
-/// naga's lists for these languages are private, so we write an empty entry point and see.
-fn renamed_by_naga(name: &str) -> Option<&'static str> {
-    let (module, info) = probe(|module| module.entry_points[0].name = name.to_owned())?;
-    let (options, pipeline) = Default::default();
-    let in_hlsl = hlsl::Writer::new(String::new(), &options, &pipeline).write(&module, &info, None).ok()?;
-    let (_, in_msl) = msl::write_string(&module, &info, &Default::default(), &Default::default()).ok()?;
-    if in_hlsl.entry_point_names[0].as_deref() != Ok(name) {
-        Some("HLSL")
-    } else if in_msl.entry_point_names[0].as_deref() != Ok(name) {
-        Some("Metal")
-    } else {
-        None
+pub fn ends_in_digit(name: &str) -> bool {
+    name.ends_with(|c: char| c.is_ascii_digit())
+}
+
+/// In ASCII, with no `_` at the end or doubled.
+pub fn plain_spelling(name: &str) -> String {
+    let spelled = naga::proc::Namer::default().call(name);
+    if ends_in_digit(name) { spelled.trim_end_matches('_').into() } else { spelled }
+}
+
+impl Language {
+    /// For each name, the nearest that a shader may declare. A reserved word gets a `_` after it.
+    pub fn spellings<'a>(self, names: impl IntoIterator<Item = &'a str>) -> HashMap<&'a str, String> {
+        let plain: Vec<_> = names.into_iter().map(|name| (name, plain_spelling(name))).collect();
+        let stems: BTreeSet<_> = plain.iter().map(|(_, plain)| plain.trim_end_matches('_')).collect();
+        let by_naga: HashMap<_, _> = stems.iter().copied().zip(self.spelled_by_naga(&stems)).collect();
+        let spell = |plain: &str| {
+            let spelled = &by_naga[plain.trim_end_matches('_')];
+            // naga adds `_` after every digit, so that tells us nothing.
+            let is_free = ends_in_digit(plain) && !self.has_numbered_type(plain);
+            if is_free { spelled.trim_end_matches('_').to_owned() } else { spelled.clone() }
+        };
+        plain.iter().map(|(name, plain)| (*name, spell(plain))).collect()
+    }
+
+    fn has_numbered_type(self, name: &str) -> bool {
+        match self {
+            Self::Wgsl => RESERVED.contains(&name) || BUILTIN_IDENTIFIERS.contains(&name),
+            Self::Hlsl | Self::Msl => is_sized_type(name),
+            Self::Glsl => ["bvec", "ivec", "uvec", "dvec", "fvec", "hvec", "vec", "mat", "dmat"]
+                .contains(&name.trim_end_matches(['2', '3', '4', 'x'])),
+        }
+    }
+
+    /// Most of naga's lists are private, so this has it write a variable of each name.
+    fn spelled_by_naga(self, names: &BTreeSet<&str>) -> Vec<String> {
+        let source = "@compute @workgroup_size(1) fn scangen_probe() { var it: u32; }";
+        let mut module = naga::front::wgsl::parse_str(source).expect("the probe is valid");
+        let variables = &mut module.entry_points[0].function.local_variables;
+        let (_, model, span) = variables.drain().next().expect("the probe has a variable");
+        for &name in names {
+            variables.append(naga::LocalVariable { name: Some(name.into()), ..model.clone() }, span);
+        }
+        module.entry_points[0].function.expressions.clear();
+        // An unnamed type would take the name `type`.
+        let named = naga::Type { name: Some("scangen_word".into()), ..module.types[model.ty].clone() };
+        module.types.replace(model.ty, named);
+        let text = self.write(&module).expect("every language has variables");
+        let declarations = text.lines().filter_map(|line| line.strip_prefix("    ")?.split([' ', ':']).nth(1));
+        declarations.map(String::from).collect()
+    }
+
+    fn write(self, module: &naga::Module) -> Option<String> {
+        let info = Validator::new(ValidationFlags::empty(), Capabilities::empty()).validate(module).ok()?;
+        let mut text = String::new();
+        match self {
+            Self::Wgsl => text = wgsl::write_string(module, &info, wgsl::WriterFlags::empty()).ok()?,
+            Self::Msl => (text, _) = msl::write_string(module, &info, &Default::default(), &Default::default()).ok()?,
+            Self::Hlsl => {
+                hlsl::Writer::new(&mut text, &Default::default(), &Default::default())
+                    .write(module, &info, None)
+                    .ok()?;
+            }
+            Self::Glsl => {
+                let options = glsl::Options { version: glsl::Version::Desktop(450), ..Default::default() };
+                let (shader_stage, entry_point) = (naga::ShaderStage::Compute, module.entry_points[0].name.clone());
+                let pipeline = glsl::PipelineOptions { shader_stage, entry_point, multiview: None };
+                glsl::Writer::new(&mut text, module, &info, &options, &pipeline, Default::default())
+                    .ok()?
+                    .write()
+                    .ok()?;
+            }
+        }
+        Some(text)
     }
 }

@@ -1,8 +1,10 @@
 //! The file that holds all of a program's functions, for users to include in their own shaders.
 
 use super::header::{NOTICE, comment};
+use super::names::Names;
 use super::{Feature, Target, features, glsl, hlsl, patches, wgsl};
 use crate::Error;
+use crate::check::reserved::Language;
 use crate::check::{Collective, Kernel, Operation, Strategy, Type, Work};
 use crate::diagnostic::{Problem, one_of};
 use crate::lower::{Functions, Shader, lower_functions};
@@ -39,23 +41,27 @@ impl<'a> FunctionFile<'a> {
 
     /// `target` must be one of [`Target::INCLUDABLE`].
     pub fn write(&self, target: Target) -> Result<String, Error> {
-        let Functions { shader, prefix, public } = &self.functions;
+        let (Functions { shader, prefix, .. }, features) = (&self.functions, &self.features[..]);
+        let hide_names = |shader: &mut Shader| Names::of_functions(shader, &self.functions);
         let mut module = shader.module.clone();
-        module.entry_points.clear();
-        let plain = &Shader::new(module)?;
-        let features = &self.features[..];
-        let (mut needs, text) = match target {
-            Target::Hlsl => {
-                (hlsl::needs(hlsl::model_for(features), features), hlsl::patched(plain, hlsl::model_for(features), 0)?)
+        module.entry_points.retain(|_| target == Target::Glsl);
+        let mut plain = Shader::new(module)?;
+        let (mut needs, text) = if target == Target::Hlsl {
+            let (text, names) = hlsl::patched(&plain, hide_names, hlsl::model_for(features), 0)?;
+            (hlsl::needs(hlsl::model_for(features), features), names.reveal(&text, Language::Hlsl, &[]))
+        } else if target == Target::Glsl {
+            let names = hide_names(&mut plain);
+            let text = patches::without_main(&glsl::from_naga(&plain, 0, 0)?);
+            (vec!["GLSL 4.50 for Vulkan 1.1".into()], names.reveal(&text, Language::Glsl, &[]))
+        } else {
+            let text = hide_names(&mut plain).reveal(&wgsl::from_naga(&plain)?, Language::Wgsl, &[]);
+            match target {
+                Target::WebGpu if features.contains(&Feature::Waves) => {
+                    (wgsl::browser_needs(features), patches::with_wave_attributes(&text))
+                }
+                Target::WebGpu => (wgsl::browser_needs(features), text),
+                _ => (wgsl::wgpu_needs(features), text),
             }
-            Target::Glsl => {
-                (vec!["GLSL 4.50 for Vulkan 1.1".into()], patches::without_main(&glsl::from_naga(shader, "caller", 0)?))
-            }
-            Target::WebGpu if features.contains(&Feature::Waves) => {
-                (wgsl::browser_needs(features), patches::with_wave_attributes(&wgsl::from_naga(plain)?))
-            }
-            Target::WebGpu => (wgsl::browser_needs(features), wgsl::from_naga(plain)?),
-            _ => (wgsl::wgpu_needs(features), wgsl::from_naga(plain)?),
         };
         let (directives, text) = patches::take_directives(&text);
         if !directives.is_empty() {
@@ -63,7 +69,6 @@ impl<'a> FunctionFile<'a> {
             needs.extend(directives.iter().map(|directive| format!("  {directive}")));
         }
         needs.push(format!("{} bytes of workgroup memory, which these functions share", shader.workgroup_bytes()));
-        let text = patches::with_exact_names(&text, &shader.module, public, prefix);
         Ok(self.header(&needs)
             + &match target {
                 Target::Hlsl | Target::Glsl => guarded(prefix, &text),

@@ -4,29 +4,37 @@ use naga::back::glsl::{Options, PipelineOptions, Version, Writer, WriterFlags};
 use naga::compact::{KeepUnused, compact};
 
 use super::header::{self, Dialect};
+use super::names::Names;
 use super::{Unit, patches};
 use crate::Error;
+use crate::check::reserved::Language;
 use crate::lower::{Params, Shader};
 use crate::plan::{Binding, Role};
 
 const VERSION: &str = "#version 450 core\n";
 
 pub fn write(unit: &Unit) -> Result<String, Error> {
-    let pass_text = |entry_point| {
-        let text = from_naga(&unit.shader, entry_point, unit.plan.bindings.len() as u8)?.replacen(VERSION, "", 1);
-        Ok::<_, Error>(patches::tidy_glsl(&patches::declare_push_constants(&text), &unit.shader.module))
+    let mut shader = unit.shader.clone();
+    let names = Names::of_kernel(&mut shader);
+    let macros: Vec<_> = unit.shader.module.entry_points.iter().map(|it| pass_macro(&it.name)).collect();
+    let pass_text = |position: usize| {
+        let text = patches::replace(&from_naga(&shader, position, unit.plan.bindings.len() as u8)?, VERSION, "")?;
+        Ok::<_, Error>(patches::tidy_glsl(&patches::declare_push_constants(&text), &shader.module))
     };
-    let mut text = header(unit) + VERSION;
-    let entry_points = unit.variant.entry_points();
-    if let [only] = entry_points[..] {
-        return Ok(text + &pass_text(only)?);
+    let mut text = String::new();
+    if macros.len() == 1 {
+        text = pass_text(0)?;
+    } else {
+        for (position, name) in macros.iter().enumerate() {
+            text +=
+                &format!("\n#{} defined({name})\n{}", if position == 0 { "if" } else { "elif" }, pass_text(position)?);
+        }
     }
-    for (position, entry_point) in entry_points.into_iter().enumerate() {
-        let directive = if position == 0 { "if" } else { "elif" };
-        text += &format!("\n#{directive} defined({})\n", pass_macro(entry_point));
-        text += &pass_text(entry_point)?;
-    }
-    Ok(text + "#else\n#error Define the macro of one pass, as the comment at the top lists them.\n#endif\n")
+    let ending = "#else\n#error Define the macro of one pass, as the comment at the top lists them.\n#endif\n";
+    Ok(header(unit)
+        + VERSION
+        + &names.reveal(&text, Language::Glsl, &macros)
+        + if macros.len() == 1 { "" } else { ending })
 }
 
 pub fn pass_macro(entry_point: &str) -> String {
@@ -44,11 +52,13 @@ fn header(unit: &Unit) -> String {
         1 => "main".into(),
         _ => format!("main, compiled with -D{}", pass_macro(entry_point)),
     };
-    header::write(unit, &Dialect { needs, place: &place, entry: &entry })
+    header::write(unit, &Dialect { language: Language::Glsl, needs, place: &place, entry: &entry })
 }
 
-pub fn from_naga(shader: &Shader, entry_point: &str, bindings: u8) -> Result<String, Error> {
+/// Writes the entry point at this position.
+pub fn from_naga(shader: &Shader, position: usize, bindings: u8) -> Result<String, Error> {
     let mut module = shader.module.clone();
+    let entry_point = module.entry_points[position].name.clone();
     module.entry_points.retain(|candidate| candidate.name == entry_point);
     compact(&mut module, KeepUnused::No);
     let Shader { module, info } = Shader::new(module)?;
@@ -61,8 +71,7 @@ pub fn from_naga(shader: &Shader, entry_point: &str, bindings: u8) -> Result<Str
             .collect(),
         zero_initialize_workgroup_memory: false,
     };
-    let pipeline =
-        PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: entry_point.into(), multiview: None };
+    let pipeline = PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point, multiview: None };
     let mut text = String::new();
     Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default())
         .and_then(|mut writer| writer.write())

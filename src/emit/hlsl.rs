@@ -3,8 +3,10 @@
 use naga::back::hlsl::{BindTarget, Options, PipelineOptions, ShaderModel, Writer};
 
 use super::header::{self, Dialect};
+use super::names::Names;
 use super::{Feature, Unit, patches};
 use crate::Error;
+use crate::check::reserved::Language;
 use crate::lower::Shader;
 use crate::plan::Binding;
 
@@ -12,11 +14,13 @@ pub fn write(unit: &Unit) -> Result<String, Error> {
     let mut needs = needs(shader_model(unit), &unit.features());
     needs.insert(1, "Raw (byte address) buffers".into());
     let dialect = Dialect {
+        language: Language::Hlsl,
         needs,
         place: &|number, binding| format!("register({})", register(number, binding)),
         entry: &str::to_owned,
     };
-    Ok(header::write(unit, &dialect) + &code(unit)?)
+    let (text, names) = draft(unit)?;
+    Ok(header::write(unit, &dialect) + &names.reveal(&text, Language::Hlsl, &[]))
 }
 
 pub fn needs(model: ShaderModel, features: &[Feature]) -> Vec<String> {
@@ -29,19 +33,28 @@ pub fn needs(model: ShaderModel, features: &[Feature]) -> Vec<String> {
     [model_name(model)].into_iter().chain(others.map(String::from)).collect()
 }
 
-/// Everything after the header.
-pub fn code(unit: &Unit) -> Result<String, Error> {
-    let with_waves = unit.uses_waves().then(|| patches::with_wave_argument(&unit.shader)).transpose()?;
-    let text =
-        patched(with_waves.as_ref().unwrap_or(&unit.shader), shader_model(unit), unit.plan.bindings.len() as u32)?;
-    Ok(patches::restore_entry_points(text, &unit.shader.module))
+/// Everything after the header, with placeholders for names.
+pub fn draft(unit: &Unit) -> Result<(String, Names), Error> {
+    let (mut text, mut names) =
+        patched(&unit.shader, Names::of_kernel, shader_model(unit), unit.plan.bindings.len() as u32)?;
+    for binding in unit.plan.bindings.iter().filter(|binding| binding.role.is_uniform()) {
+        text = patches::name_constant_buffer(&text, &mut names, &binding.name)?;
+    }
+    Ok((text, names))
 }
 
-pub fn patched(shader: &Shader, model: ShaderModel, bindings: u32) -> Result<String, Error> {
-    let text = from_naga(&patches::without_double_casts(shader)?, model, bindings)?;
-    let text = patches::without_calls_in_constants(&patches::fill_double_casts(text, &shader.module));
-    let text = patches::with_plain_shared_accesses(&patches::name_nested_array_casts(&text));
-    Ok(patches::unwrap_conditions(&patches::with_portable_selects(&patches::with_working_setters(&text))))
+pub fn patched(
+    shader: &Shader,
+    hide_names: impl Fn(&mut Shader) -> Names,
+    model: ShaderModel,
+    bindings: u32,
+) -> Result<(String, Names), Error> {
+    let mut shader = patches::without_double_casts(shader)?;
+    let names = hide_names(&mut shader);
+    let text = patches::fill_double_casts(from_naga(&shader, model, bindings)?, &names)?;
+    let text = patches::name_nested_array_casts(&patches::without_calls_in_constants(&text));
+    let text = patches::with_working_setters(&patches::with_plain_shared_accesses(&text));
+    Ok((patches::unwrap_conditions(&patches::with_portable_selects(&text)), names))
 }
 
 pub fn model_name(model: ShaderModel) -> String {

@@ -9,6 +9,7 @@ mod host;
 mod js;
 mod manifest;
 mod msl;
+mod names;
 mod patches;
 mod rust;
 mod rust_types;

@@ -3,18 +3,26 @@
 use naga::back::msl::{BindTarget, EntryPointResources, Options, PipelineOptions, write_string};
 
 use super::header::{self, Dialect};
+use super::names::Names;
 use super::{Unit, patches};
 use crate::Error;
+use crate::check::reserved::Language;
+use crate::lower::Shader;
 
 pub fn write(unit: &Unit) -> Result<String, Error> {
-    let text = patches::drop_buffer_sizes(&patches::declare_threadgroup_memory(&from_naga(unit)?));
+    let mut shader = unit.shader.clone();
+    let names = Names::of_kernel(&mut shader);
+    let entry_points: Vec<_> = shader.module.entry_points.iter().map(|it| it.name.as_str()).collect();
+    let text = patches::drop_buffer_sizes(&patches::declare_threadgroup_memory(&from_naga(unit, &shader)?))?;
+    let text = patches::without_unused_declarations(&patches::with_buffers_as_pointers(&text)?, &entry_points)?;
     let mut needs = vec!["Metal Shading Language 2.3".into()];
     needs.extend(unit.uses_waves().then(|| "SIMD-group functions".into()));
-    let dialect = Dialect { needs, place: &|number, _| format!("buffer({number})"), entry: &str::to_owned };
-    Ok(header::write(unit, &dialect) + &patches::restore_entry_points(text, &unit.shader.module))
+    let place = &|number, _: &_| format!("buffer({number})");
+    let dialect = Dialect { language: Language::Msl, needs, place, entry: &str::to_owned };
+    Ok(header::write(unit, &dialect) + &names.reveal(&text, Language::Msl, &[]))
 }
 
-pub fn from_naga(unit: &Unit) -> Result<String, Error> {
+pub fn from_naga(unit: &Unit, Shader { module, info }: &Shader) -> Result<String, Error> {
     let count = unit.plan.bindings.len() as u8;
     let targets = (0..).zip(&unit.plan.bindings).map(|(number, binding): (u8, _)| {
         let target = BindTarget { buffer: Some(number), mutable: binding.writable, ..BindTarget::default() };
@@ -27,18 +35,12 @@ pub fn from_naga(unit: &Unit) -> Result<String, Error> {
     };
     let options = Options {
         lang_version: (2, 3),
-        per_entry_point_map: unit
-            .variant
-            .passes
-            .iter()
-            .map(|pass| (pass.entry_point.clone(), resources.clone()))
-            .collect(),
+        per_entry_point_map: module.entry_points.iter().map(|it| (it.name.clone(), resources.clone())).collect(),
         fake_missing_bindings: false,
         zero_initialize_workgroup_memory: false,
         force_loop_bounding: false,
         ..Options::default()
     };
-    let (text, _) = write_string(&unit.shader.module, &unit.shader.info, &options, &PipelineOptions::default())
-        .map_err(Error::internal)?;
+    let (text, _) = write_string(module, info, &options, &PipelineOptions::default()).map_err(Error::internal)?;
     Ok(text)
 }

@@ -2,11 +2,11 @@
 
 use naga::back::spv::{Options, WriterFlags, ZeroInitializeWorkgroupMemoryMode, write_vec};
 
-use super::{Unit, patches};
+use super::{Unit, names, patches};
 use crate::Error;
 
 pub fn write(unit: &Unit) -> Result<Vec<u8>, Error> {
-    let words = patches::strip_private_layouts(&from_naga(unit)?);
+    let words = patches::strip_16_bit_storage(&patches::strip_private_layouts(&from_naga(unit)?));
     Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
@@ -18,7 +18,9 @@ pub fn from_naga(unit: &Unit) -> Result<Vec<u32>, Error> {
         flags: WriterFlags::DEBUG,
         zero_initialize_workgroup_memory: ZeroInitializeWorkgroupMemoryMode::None,
         force_loop_bounding: false,
+        use_storage_input_output_16: false,
         ..Options::default()
     };
-    write_vec(&unit.shader.module, &unit.shader.info, &options, None).map_err(Error::internal)
+    let shader = names::named_finally(&unit.shader);
+    write_vec(&shader.module, &shader.info, &options, None).map_err(Error::internal)
 }

@@ -1,8 +1,10 @@
 //! Unity's form of the `hlsl` target: a `.compute` file.
 
 use super::header::{self, Dialect};
+use super::names::{Kind, Names};
 use super::{Feature, Unit, hlsl, patches};
 use crate::Error;
+use crate::check::reserved::Language;
 use crate::check::{Algorithm, Fold, Kernel, Operation, Strategy, Work};
 use crate::plan::{Binding, Role};
 
@@ -41,13 +43,16 @@ pub fn write(unit: &Unit) -> Result<String, Error> {
     let mut needs = vec![model, "Buffers made with GraphicsBuffer.Target.Raw, each set for every pass".into()];
     needs.extend(unit.features().contains(&Feature::F64).then(|| "Doubles".into()));
     let dialect = Dialect {
+        language: Language::Hlsl,
         needs,
         place: &|_, binding| setters(unit, binding),
         entry: &|entry_point| format!("FindKernel(\"{entry_point}\")"),
     };
-    let uniforms = unit.plan.bindings.iter().filter(|binding| binding.role.is_uniform());
-    let code = uniforms.fold(hlsl::code(unit)?, |code, binding| flatten(unit, binding, &code));
-    Ok(header::write(unit, &dialect) + &pragmas.concat() + "\n" + &code)
+    let (mut code, mut names) = hlsl::draft(unit)?;
+    for binding in unit.plan.bindings.iter().filter(|binding| binding.role.is_uniform()) {
+        code = flatten(unit, binding, &code, &mut names)?;
+    }
+    Ok(header::write(unit, &dialect) + &pragmas.concat() + "\n" + &names.reveal(&code, Language::Hlsl, &[]))
 }
 
 fn setters(unit: &Unit, Binding { name, role, .. }: &Binding) -> String {
@@ -63,22 +68,28 @@ fn setters(unit: &Unit, Binding { name, role, .. }: &Binding) -> String {
 
 /// Unity can't reflect a struct in a constant buffer. This declares plain variables with the same
 /// layout, which C# sets by name, and builds the struct from them.
-fn flatten(unit: &Unit, Binding { name, contents, .. }: &Binding, code: &str) -> String {
+fn flatten(
+    unit: &Unit,
+    Binding { name, contents, .. }: &Binding,
+    code: &str,
+    names: &mut Names,
+) -> Result<String, Error> {
     let (declarations, values): (String, Vec<_>) = match contents {
         Some(contents) => {
-            let words = contents.element.words();
-            let word = |index| format!("{name}_words[{}][{}]", index / 4, index % 4);
-            (format!("uint4 {name}_words[{}]; ", words.div_ceil(4)), (0..words).map(word).collect())
+            let (array, words) = (names.add_public(&format!("{name}_words")), contents.element.words());
+            let word = |index| format!("{array}[{}][{}]", index / 4, index % 4);
+            (format!("uint4 {array}[{}]; ", words.div_ceil(4)), (0..words).map(word).collect())
         }
         None => {
-            let variables = unit.plan.fields().iter().map(|number| format!("{name}_{number}"));
+            let variables = unit.plan.fields().iter().map(|number| names.add_public(&format!("{name}_{number}")));
             variables.map(|variable| (format!("uint {variable}; "), variable)).unzip()
         }
     };
-    let replace = |line: &str| {
-        let (buffer, rest) = line.split_once(" { ").filter(|_| line.starts_with(&format!("cbuffer {name}")))?;
-        let variable = rest.strip_suffix("; }").filter(|variable| variable.trim_end_matches('_').ends_with(name))?;
-        Some(format!("{buffer} {{ {declarations}}}\nstatic {variable} = {{ {} }};", values.join(", ")))
-    };
-    patches::mend_lines(code, replace)
+    let ending = format!(" {}; }}", names.find(Kind::Binding, name).unwrap_or_default());
+    let member = code
+        .lines()
+        .find_map(|line| line.strip_prefix("cbuffer ")?.split_once(" { ").filter(|_| line.ends_with(&ending)));
+    let (_, member) = member.ok_or_else(|| patches::missing(name))?;
+    let variable = member.trim_end_matches("; }");
+    patches::replace(code, member, &format!("{declarations}}}\nstatic {variable} = {{ {} }};", values.join(", ")))
 }

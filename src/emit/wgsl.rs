@@ -3,8 +3,10 @@
 use naga::back::wgsl::{WriterFlags, write_string};
 
 use super::header::{self, Dialect};
+use super::names::Names;
 use super::{Feature, Unit, patches};
 use crate::Error;
+use crate::check::reserved::Language;
 use crate::lower::{Params, Shader};
 use crate::plan::Role;
 
@@ -36,7 +38,9 @@ pub fn browser_prelude(unit: &Unit) -> &'static str {
 }
 
 pub fn body(unit: &Unit) -> Result<String, Error> {
-    Ok(patches::restore_entry_points(from_naga(&unit.shader)?, &unit.shader.module))
+    let mut shader = unit.shader.clone();
+    let names = Names::of_kernel(&mut shader);
+    Ok(names.reveal(&from_naga(&shader)?, Language::Wgsl, &[]))
 }
 
 pub fn from_naga(shader: &Shader) -> Result<String, Error> {
@@ -48,5 +52,5 @@ fn header(unit: &Unit, needs: Vec<String>) -> String {
         (Role::Params, Params::PushConstants) => "immediate data".into(),
         _ => format!("@group(0) @binding({number})"),
     };
-    header::write(unit, &Dialect { needs, place: &place, entry: &str::to_owned })
+    header::write(unit, &Dialect { language: Language::Wgsl, needs, place: &place, entry: &str::to_owned })
 }

@@ -1,6 +1,6 @@
 //! A program's functions to one module, whose names can't clash with those of any other shader.
 
-use naga::{Expression, Module, Statement, TypeInner};
+use naga::{Expression, Module, Statement};
 
 use super::builder::{Builder, Helpers};
 use super::prefix::rename_declared;
@@ -13,7 +13,7 @@ use crate::plan::Plan;
 const PUBLIC: [(&str, &str); 3] =
     [("public_call", ""), ("public_with_total", "_with_total"), ("public_result", "_result")];
 
-const OWN_PREFIX: &str = "scangen_";
+pub const OWN_PREFIX: &str = "scangen_";
 
 /// It calls every function, because compaction and the GLSL writer keep only what an entry point uses.
 const CALLER: &str = "@compute @workgroup_size(1) fn caller() {}\n";
@@ -22,18 +22,8 @@ pub struct Functions {
     pub shader: Shader,
     /// What every other name of the file's own starts with.
     pub prefix: String,
-    /// Names in the module, each with the one that users must see. naga's writers might change that.
+    /// Names in the module, each with the one that users see.
     pub public: Vec<(String, String)>,
-}
-
-/// A name in such a module, without the prefix of its function or its file.
-pub fn without_prefix(name: &str) -> &str {
-    let plain = || {
-        let rest = name.strip_prefix(OWN_PREFIX)?;
-        let (len, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-        rest.get(len.parse::<usize>().ok()? + 1..)
-    };
-    plain().unwrap_or(name)
 }
 
 /// With the length in it, no prefix is the start of another.
@@ -58,11 +48,10 @@ pub fn lower_functions(plans: &[&Plan]) -> Result<Functions, Error> {
     plans.iter().for_each(|plan| hooks::install(&mut module, &plan.kernel, &prefix(plan)));
     unroll::unroll(&mut module)?;
     call_all(&mut module, &public);
+    let structs = plans.iter().flat_map(|plan| plan.kernel.input().ty.struct_names());
+    public.extend(structs.map(|name| (format!("{PREFIX}{name}"), name)));
     // No two files that are included together have the same first function.
-    let prefix = prefix(plans[0]);
-    let structs: Vec<_> = plans.iter().flat_map(|plan| plan.kernel.input().ty.struct_names()).collect();
-    rename_the_rest(&mut module, &prefix, &structs);
-    Ok(Functions { shader: finish(module)?, prefix, public })
+    Ok(Functions { shader: finish(module)?, prefix: prefix(plans[0]), public })
 }
 
 fn call_all(module: &mut Module, public: &[(String, String)]) {
@@ -76,28 +65,4 @@ fn call_all(module: &mut Module, public: &[(String, String)]) {
         }
     }
     body.push(Statement::Return { value: None });
-}
-
-/// `structs` are the user's that callers must be able to name.
-fn rename_the_rest(module: &mut Module, prefix: &str, structs: &[String]) {
-    let rename = |name: &mut Option<String>| {
-        *name = name.take().map(|name| if name.starts_with(OWN_PREFIX) { name } else { format!("{prefix}{name}") });
-    };
-    let predeclared: Vec<_> = module.special_types.predeclared_types.values().copied().collect();
-    for (handle, mut ty) in module.types.iter().map(|(handle, ty)| (handle, ty.clone())).collect::<Vec<_>>() {
-        let TypeInner::Struct { members, .. } = &mut ty.inner else { continue };
-        // No entry point takes these.
-        members.iter_mut().for_each(|member| member.binding = None);
-        match structs.iter().find(|name| ty.name.as_deref().and_then(|it| it.strip_prefix(PREFIX)) == Some(name)) {
-            Some(name) => ty.name = Some(name.clone()),
-            None if predeclared.contains(&handle) => {}
-            None => rename(&mut ty.name),
-        }
-        if module.types.get(&ty).is_none() {
-            module.types.replace(handle, ty);
-        }
-    }
-    module.constants.iter_mut().for_each(|(_, constant)| rename(&mut constant.name));
-    module.global_variables.iter_mut().for_each(|(_, variable)| rename(&mut variable.name));
-    module.functions.iter_mut().for_each(|(_, function)| rename(&mut function.name));
 }

@@ -1,5 +1,7 @@
 //! Chooses a variant's templates.
 
+use super::Params;
+use super::prefix::rename;
 use crate::check::{Algorithm, Collective, Fold, Operation, Order, Strategy, Work};
 use crate::plan::{Moves, Plan, Variant};
 
@@ -33,7 +35,7 @@ pub fn kernel(plan: &Plan, variant: &Variant) -> String {
         Work::Select(_) => [ELEMENTS, look_back(variant), templates!("kernel/select")].concat(),
         Work::Histogram(_) => templates!("kernel/histogram").into(),
         Work::Sort(sort) => [
-            templates!("sort/buffers", "sort/digits", "sort/places", "sort/scatter", "sort/repair"),
+            templates!("sort/buffers", "sort/verdict", "sort/digits", "sort/places", "sort/scatter", "sort/repair"),
             match variant.strategy {
                 Strategy::Wave => templates!("sort/alike_wave"),
                 Strategy::Shared => templates!("sort/alike_shared"),
@@ -53,6 +55,26 @@ pub fn kernel(plan: &Plan, variant: &Variant) -> String {
     };
     [&common, params, templates!("tile/count", "kernel/parts"), &own].concat()
 }
+
+/// Each is named after its pass's function, with [`ENTRY_PREFIX`] before that.
+pub fn entry_points(variant: &Variant, params: Params) -> String {
+    let (thread, entry_point) = match variant.strategy {
+        Strategy::Wave => (templates!("group/width", "entry/params"), templates!("entry/wave")),
+        Strategy::Shared => (templates!("group/thread", "entry/params"), templates!("entry/shared")),
+    };
+    let mut text = format!("const PUSH_CONSTANTS = {};\n{thread}", params == Params::PushConstants);
+    let mut seen = std::collections::HashSet::new();
+    for pass in variant.passes.iter().filter(|pass| seen.insert(pass.template)) {
+        text += &rename(entry_point, |name| match name {
+            "entry_point" => Some(format!("{ENTRY_PREFIX}{}", pass.template)),
+            "run_pass" => Some(pass.template.into()),
+            _ => None,
+        });
+    }
+    text
+}
+
+pub const ENTRY_PREFIX: &str = "entry_";
 
 const ELEMENTS: &str = templates!("tile/hooks", "tile/shape", "tile/element");
 

@@ -17,12 +17,13 @@ use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Expression, Module};
 
-pub use functions::{Functions, lower_functions, without_prefix};
+pub use functions::{Functions, OWN_PREFIX, lower_functions};
 
 use crate::Error;
-use crate::check::{PREFIX, Scalar};
+use crate::check::Scalar;
 use crate::plan::{Plan, Variant};
 
+#[derive(Clone)]
 pub struct Shader {
     pub module: Module,
     pub info: ModuleInfo,
@@ -41,6 +42,7 @@ pub fn lower(plan: &Plan, variant: &Variant, params: Params) -> Result<Shader, E
         prelude::own(&plan.kernel, variant.shape),
         buffers::source(plan, variant),
         layers::kernel(plan, variant),
+        layers::entry_points(variant, params),
     ];
     let mut module = parse(&source.concat())?;
     hooks::install(&mut module, &plan.kernel, "");
@@ -48,7 +50,6 @@ pub fn lower(plan: &Plan, variant: &Variant, params: Params) -> Result<Shader, E
     buffers::assign_bindings(&mut module, plan, params);
     share_staging(&mut module);
     unroll::unroll(&mut module)?;
-    restore_user_names(&mut module, &plan.kernel.name);
     finish(module)
 }
 
@@ -110,35 +111,13 @@ fn validate(module: &Module) -> Result<ModuleInfo, Error> {
     Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).map_err(Error::internal)
 }
 
-/// Also drops the entry points that the variant doesn't run.
 fn name_entry_points(module: &mut Module, variant: &Variant) {
-    module.entry_points.retain_mut(|entry_point| {
-        let pass = variant.passes.iter().find(|pass| pass.template == entry_point.name);
-        pass.inspect(|pass| {
-            entry_point.name.clone_from(&pass.entry_point);
-            entry_point.function.name = Some(pass.entry_point.clone());
-        })
-        .is_some()
-    });
-}
-
-/// Drops the prefix where no function of the templates has the name. naga's writers keep the rest
-/// apart, but they name types before entry points, so a type must give up a name that the kernel has.
-fn restore_user_names(module: &mut Module, kernel: &str) {
-    let taken: BTreeSet<_> = module.functions.iter().filter_map(|(_, function)| function.name.clone()).collect();
-    let restore = |name: &mut Option<String>| {
-        let plain = name.as_deref().and_then(|name| name.strip_prefix(PREFIX)).filter(|plain| !taken.contains(*plain));
-        *name = plain.map(String::from).or(name.take());
-    };
-    for (handle, mut ty) in module.types.iter().map(|(handle, ty)| (handle, ty.clone())).collect::<Vec<_>>() {
-        restore(&mut ty.name);
-        ty.name = ty.name.map(|name| if name == kernel { name + "_type" } else { name });
-        if module.types.get(&ty).is_none() {
-            module.types.replace(handle, ty);
-        }
+    for entry_point in &mut module.entry_points {
+        let template = entry_point.name.strip_prefix(layers::ENTRY_PREFIX);
+        let pass = variant.passes.iter().find(|pass| Some(pass.template) == template).expect("each is a pass's");
+        entry_point.name.clone_from(&pass.entry_point);
+        entry_point.function.name = Some(pass.entry_point.clone());
     }
-    module.constants.iter_mut().for_each(|(_, constant)| restore(&mut constant.name));
-    module.functions.iter_mut().for_each(|(_, function)| restore(&mut function.name));
 }
 
 /// Results leave through the workgroup array that the input came through, if it has the right shape.

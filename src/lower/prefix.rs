@@ -4,14 +4,19 @@ use std::collections::HashSet;
 
 use crate::syntax::identifiers;
 
-/// `rename` gives the new name of each.
-pub fn rename_declared(text: &str, rename: impl Fn(&str) -> String) -> String {
+/// `new_name` gives the new name of each.
+pub fn rename_declared(text: &str, new_name: impl Fn(&str) -> String) -> String {
     let declared: HashSet<_> = text.lines().filter_map(declared_name).collect();
+    rename(text, |name| declared.contains(name).then(|| new_name(name)))
+}
+
+pub fn rename(text: &str, new_name: impl Fn(&str) -> Option<String>) -> String {
     let (mut renamed, mut copied) = (String::new(), 0);
-    for span in identifiers(text).into_iter().filter(|span| declared.contains(&text[span.clone()])) {
-        renamed += &text[copied..span.start];
-        renamed += &rename(&text[span.clone()]);
-        copied = span.end;
+    for span in identifiers(text) {
+        if let Some(name) = new_name(&text[span.clone()]) {
+            renamed.extend([&text[copied..span.start], &name]);
+            copied = span.end;
+        }
     }
     renamed + &text[copied..]
 }

@@ -6,7 +6,8 @@ use crate::check::{
 };
 use crate::plan::{MAX_GRID, Shape, TIMED_CALLS, value_form};
 
-/// The widest wave that any API allows.
+/// The narrowest and the widest wave that any API allows.
+const MIN_WAVE: u32 = 4;
 const MAX_WAVE: u32 = 128;
 
 /// What a module has once, however many statements it holds. The user's functions come first, because
@@ -67,6 +68,8 @@ pub fn own(kernel: &Kernel, shape: Shape) -> String {
         ("PART_RUN", shape.part_run()),
         ("MAX_PARTS", shape.max_parts),
         ("MAX_GRID", MAX_GRID),
+        ("MIN_WAVE", MIN_WAVE),
+        ("MAX_WAVE", MAX_WAVE),
         ("CALLS", TIMED_CALLS),
     ]);
     text += &switches([
@@ -85,8 +88,9 @@ pub fn own(kernel: &Kernel, shape: Shape) -> String {
     let identity = fold.identity();
     let init = fold.init.as_ref().map_or(&identity, |(value, _)| value);
     text.extend(
-        [("IDENTITY", &identity), ("INIT", init)]
-            .map(|(name, value)| format!("const {name} = array({});\n", words(&fold.element, value))),
+        [("identity_words", &identity), ("init_words", init)].map(|(name, value)| {
+            format!("fn {name}() -> ElementWords {{ return array({}); }}\n", words(kernel, value))
+        }),
     );
     if let Some(uniform) = fold.uniform() {
         // Plain words have the same layout in every language, which users' types don't.
@@ -160,8 +164,15 @@ fn switches<const N: usize>(constants: [(&str, bool); N]) -> String {
     constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
 }
 
-fn words(element: &Element, value: &[u64]) -> String {
-    let mut bytes = vec![0; element.words() as usize * 4];
-    element.write(value.iter().copied(), &mut bytes);
-    bytes.as_chunks().0.iter().map(|&word| format!("{:#x}u, ", u32::from_le_bytes(word))).collect()
+/// A constant comes as bits, because WGSL has no way to write an infinity.
+fn words(kernel: &Kernel, value: &[u64]) -> String {
+    let fold = kernel.arithmetic();
+    let mut bytes = vec![0; fold.element.words() as usize * 4];
+    fold.element.write(value.iter().copied(), &mut bytes);
+    // Metal's fast math may assume that no float is infinite, so its compiler must not see that one is.
+    // No length has its top bit set. A function has no parameters to take such a zero from.
+    let is_infinite = |(scalar, bits): (Scalar, &u64)| scalar.is_float() && scalar.float(*bits).is_infinite();
+    let is_hidden = !kernel.is_function() && value_form(&fold).scalars().zip(value).any(is_infinite);
+    let zero = if is_hidden { " + (params.len >> 31u) * params.len" } else { "" };
+    bytes.as_chunks().0.iter().map(|&word| format!("{:#x}u{zero}, ", u32::from_le_bytes(word))).collect()
 }

@@ -80,7 +80,12 @@ impl Shape {
 
     /// Teams' totals that are read at once, so that the reads overlap without filling the registers.
     pub fn team_batch(self) -> u32 {
-        if self.carry_words <= 4 { 8 } else { 2 }
+        match self.carry_words {
+            // With waves, only narrow ones come this way.
+            _ if self.slot_spacing > 1 => 1,
+            ..=4 => 8,
+            _ => 2,
+        }
     }
 
     /// Parts that a thread takes at a time: few enough for its registers, and for narrow values

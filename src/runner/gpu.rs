@@ -119,6 +119,14 @@ impl Gpu {
         self.first_error.get().map_or(Ok(()), |error| bail!("{} failed: {error}", self.info.name))
     }
 
+    /// As [`Self::check`], after compiling this shader. wgpu's error leaves out what is wrong with it.
+    pub(super) fn check_shader(&self, wgsl: &str) -> anyhow::Result<()> {
+        let Err(error) = self.check() else { return Ok(()) };
+        let info = block_on(super::host::shader(&self.device, wgsl).get_compilation_info());
+        let Some(first) = info.messages.first() else { return Err(error) };
+        bail!("{} refused the shader: {}", self.info.name, first.message.trim())
+    }
+
     /// Records, submits and waits.
     pub(super) fn submit(
         &self,
@@ -164,5 +172,16 @@ impl Gpu {
             staging.unmap();
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod needs_lavapipe {
+    #[test]
+    fn a_refused_shader_comes_with_the_cause() {
+        let (gpu, wgsl) = (super::Gpu::open("").unwrap(), "fn f() -> u32 { return no_such_name; }");
+        assert!(gpu.check_shader(wgsl).is_ok());
+        crate::runner::host::shader(&gpu.device, wgsl);
+        assert!(gpu.check_shader(wgsl).unwrap_err().to_string().contains("no_such_name"));
     }
 }

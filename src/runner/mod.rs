@@ -52,11 +52,12 @@ impl<'a> Loaded<'a> {
             min_len: pass.min_len,
             swaps: pass.swaps,
         });
+        let wgsl = &wgsl::body(unit)?;
         let variants = &[host::Variant {
             features: gpu::features(&unit.features()),
             threads: variant.shape.threads,
             workgroup_bytes: unit.shader.workgroup_bytes(),
-            wgsl: &wgsl::body(unit)?,
+            wgsl,
             browser_prelude: wgsl::browser_prelude(unit),
             scratch: &variant.scratch.iter().copied().map(Into::into).collect::<Vec<_>>(),
             passes: &passes.collect::<Vec<_>>(),
@@ -69,7 +70,7 @@ impl<'a> Loaded<'a> {
             variants,
         };
         let kernel = host::Kernel::new(&gpu.device, &plan, capacity)?;
-        gpu.check()?;
+        gpu.check_shader(wgsl)?;
         Ok(Self { gpu, kernel, writable: slots.iter().map(host::Slot::is_written).collect() })
     }
 

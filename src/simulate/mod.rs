@@ -84,6 +84,7 @@ impl<'a> Simulator<'a> {
                 grid,
                 threads,
                 wave: self.wave,
+                reported_wave: self.wave.max(schedule.least_reported_wave),
                 patience: PATIENCE[0] + PATIENCE[1] * words / threads as usize,
                 memory: Memory::new(
                     variables(module, &self.code, |binding| bindings[numbers[binding]]),

@@ -11,6 +11,8 @@ pub struct Schedule {
     pub starved: Option<Starved>,
     /// The chance that an atomic load may miss the latest changes.
     pub staleness: f32,
+    /// The device reports its waves to be this wide, unless they are wider.
+    pub least_reported_wave: u32,
 }
 
 /// A workgroup that stops until all the others have finished.
@@ -38,6 +40,7 @@ impl Schedule {
             unfairness: random.u32(..9),
             starved: (random.u8(..4) > 0).then_some(starved),
             staleness: [0.0, 0.3, 0.9][random.usize(..3)],
+            least_reported_wave: [0, 0, 32, 128][random.usize(..4)],
         }
     }
 

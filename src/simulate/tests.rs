@@ -9,7 +9,8 @@ use crate::verify::{Case, Executor, Failure, Pattern, Verifier};
 
 const SUM: &str = "scan inclusive sum over u32 workgroup 30";
 
-const IN_TURN: Schedule = Schedule { resident: 1, unfairness: 0, starved: None, staleness: 0.0 };
+const IN_TURN: Schedule =
+    Schedule { resident: 1, unfairness: 0, starved: None, staleness: 0.0, least_reported_wave: 0 };
 /// By its third turn, a workgroup has a tile and has yet to publish all of its total.
 const STARVING: Schedule = Schedule { starved: Some(Starved { order: 1, turns: 3 }), ..IN_TURN };
 const TOGETHER: Schedule = Schedule { resident: 100, ..IN_TURN };
@@ -36,7 +37,7 @@ fn assert_reports(statement: &str, wave: u32, schedule: Schedule, edit: Edit, ph
 #[test]
 fn reports_a_race_that_lockstep_would_hide() {
     let edit = Edit::Text("workgroupBarrier();", "");
-    assert_reports(SUM, 32, IN_TURN, edit, &["of workgroup", "`staging`"]);
+    assert_reports(&format!("{SUM} strategy shared"), 32, IN_TURN, edit, &["of workgroup", "`staging`"]);
     // A write that comes too soon after another thread's read, whichever of the two runs first.
     let edit = Edit::Body("claimed_tile(", ") -> u32 { claimed.bank = claimed.bank; return claimed.tile; }");
     assert_reports(SUM, 32, IN_TURN, edit, &["of `claimed` in a data race with a write by thread"]);
@@ -170,6 +171,20 @@ fn a_fixed_wave_width_fails_only_on_wider_waves() {
     let edit = Edit::Body("wave_scan(", "a: Thread, b: u32, c: u32) -> u32 { return original(a, b, min(c, 32u)); }");
     let statement = "reduce sum over u32 workgroup 128";
     assert_eq!(WIDTHS.map(|wave| attempt(statement, wave, IN_TURN, edit).is_some()), WIDTHS.map(|wave| wave > 32));
+}
+
+#[test]
+fn a_kernel_that_believes_the_reported_width_fails_where_that_is_wrong() {
+    let trusting = Edit::Body("wave_width(", "a: u32) -> u32 { return 32u; }");
+    let misreporting = Schedule { least_reported_wave: 32, ..IN_TURN };
+    for statement in ["scan exclusive sum over u32 workgroup 128", "reduce sum over u32 workgroup 40"] {
+        assert!(attempt(statement, 32, misreporting, trusting).is_none());
+        assert!(attempt(statement, 8, misreporting, trusting).is_some());
+        assert!([8, 16].iter().all(|&wave| attempt(statement, wave, misreporting, Edit::None).is_none()));
+    }
+    let asserting =
+        "a: Thread, b: Claim) { original(a, b); if a.reported_width != a.width { scan_sum_output[99999999] = 0u; } }";
+    assert_reports(SUM, 8, misreporting, Edit::Body("clear_other_bank(", asserting), &["word 99999999"]);
 }
 
 fn output(executor: &mut dyn Executor, unit: &Unit, case: &Case) -> Vec<Vec<u32>> {

@@ -1,10 +1,10 @@
 //! The threads of one workgroup. They never run in lockstep: each goes on alone until it must wait.
 
-use naga::{Barrier, BuiltIn};
+use naga::{AtomicFunction, Barrier, BuiltIn};
 
 use super::memory::{Access, Memory, Seen, Variable, updated};
 use super::wave;
-use crate::interpret::{Address, Code, Effect, Invocation, Status, WaveEffect};
+use crate::interpret::{Address, Code, Effect, Invocation, Status, WaveEffect, undefined};
 
 /// Steps of pure computation after which a thread is taken to be in an endless loop.
 const MAX_STEPS: usize = 100_000_000;
@@ -15,6 +15,7 @@ pub struct Dispatch<'a, 'run> {
     pub grid: [u32; 2],
     pub threads: u32,
     pub wave: u32,
+    pub reported_wave: u32,
     /// The effects that a thread may have.
     pub patience: usize,
     pub memory: Memory<'a>,
@@ -52,7 +53,7 @@ pub struct Workgroup<'a> {
 
 impl<'a> Workgroup<'a> {
     pub fn new(dispatch: &mut Dispatch<'a, '_>, number: u32) -> Self {
-        let Dispatch { grid: [columns, rows], threads, wave, .. } = *dispatch;
+        let Dispatch { grid: [columns, rows], threads, wave, reported_wave, .. } = *dispatch;
         let thread = |index: u32| {
             let mut invocation = dispatch.idle.pop().unwrap_or_else(|| Invocation::new(dispatch.code));
             invocation.start_entry_point(dispatch.entry_point, |builtin| match builtin {
@@ -60,7 +61,7 @@ impl<'a> Workgroup<'a> {
                 BuiltIn::WorkGroupId => [number % columns, number / columns, 0],
                 BuiltIn::GlobalInvocationId => [number % columns * threads + index, number / columns, 0],
                 BuiltIn::NumWorkGroups => [columns, rows, 1],
-                BuiltIn::SubgroupSize => [wave; 3],
+                BuiltIn::SubgroupSize => [reported_wave; 3],
                 BuiltIn::SubgroupInvocationId => [index % wave; 3],
                 BuiltIn::SubgroupId => [index / wave; 3],
                 BuiltIn::NumSubgroups => [threads.div_ceil(wave); 3],
@@ -200,7 +201,11 @@ impl<'a> Workgroup<'a> {
                 }
             }
             Effect::Update { function, scalar, operand, to, .. } => {
-                let old = variable.read(at, by, true)?;
+                let old = match variable.read(at, by, true) {
+                    // An exchange may be the first write, so long as its result goes unused.
+                    Err(_) if matches!(function, AtomicFunction::Exchange { .. }) => undefined(-1),
+                    read => read?,
+                };
                 variable.write(at, updated(function, scalar, old, invocation.get(operand)[0]), by, true)?;
                 invocation.get_mut(to).fill(old);
             }
@@ -232,6 +237,7 @@ impl<'a> Workgroup<'a> {
 
     fn describe(&self, index: usize) -> String {
         let function = self.threads[index].invocation.function_name();
+        let function = function.strip_prefix(crate::check::PREFIX).unwrap_or(function);
         format!("thread {index} of workgroup {} (in `{function}`)", self.number)
     }
 }

@@ -1,24 +1,17 @@
 //! The changes to naga's HLSL.
 
-use naga::{BuiltIn, Module};
-
-use super::mend_lines;
+use super::{mend_lines, missing, replace};
 use crate::Error;
+use crate::emit::names::{Kind, Names};
+use crate::lower::Shader;
 use crate::lower::builder::Builder;
-use crate::lower::{Shader, without_prefix};
 
-/// HLSL has no semantics for wave built-ins, so naga fills them in at the top of an entry point. But
-/// it does that only if one is a direct argument, and ours are in a struct. This adds an unused one.
-pub fn with_wave_argument(shader: &Shader) -> Result<Shader, Error> {
-    let mut module = shader.module.clone();
-    let ty = module
-        .types
-        .insert(naga::Type { name: None, inner: naga::TypeInner::Scalar(naga::Scalar::U32) }, Default::default());
-    for entry_point in &mut module.entry_points {
-        let binding = Some(naga::Binding::BuiltIn(BuiltIn::NumSubgroups));
-        entry_point.function.arguments.push(naga::FunctionArgument { name: Some("waves".into()), ty, binding });
-    }
-    Shader::new(module)
+/// naga gives a constant buffer the name of its variable, or for root constants another than the manifest's.
+pub fn name_constant_buffer(hlsl: &str, names: &mut Names, binding: &str) -> Result<String, Error> {
+    let variable = names.find(Kind::Binding, binding).ok_or_else(|| missing(binding))?;
+    let named = format!("cbuffer {} :", names.split_binding(binding));
+    replace(hlsl, &format!("cbuffer {variable} :"), &named)
+        .or_else(|_| replace(hlsl, &format!("cbuffer {variable}_block :"), &named))
 }
 
 /// The templates' functions that take an `f64` apart and put it together, with HLSL for their bodies.
@@ -31,7 +24,7 @@ const DOUBLE_CASTS: [(&str, &str); 2] = [
 pub fn without_double_casts(shader: &Shader) -> Result<Shader, Error> {
     let (mut module, helpers) = (shader.module.clone(), Default::default());
     for (_, function) in module.functions.iter_mut() {
-        if DOUBLE_CASTS.iter().any(|(name, _)| function.name.as_deref().map(without_prefix) == Some(name)) {
+        if DOUBLE_CASTS.iter().any(|(name, _)| function.name.as_deref() == Some(name)) {
             let mut body = Builder::new(&mut module.types, function, &helpers);
             let value = Some(body.add(naga::Expression::ZeroValue(body.result_type())));
             body.push(naga::Statement::Return { value });
@@ -40,31 +33,30 @@ pub fn without_double_casts(shader: &Shader) -> Result<Shader, Error> {
     Shader::new(module)
 }
 
-pub fn fill_double_casts(hlsl: String, module: &Module) -> String {
-    DOUBLE_CASTS.iter().fold(hlsl, |text, (helper, body)| {
+pub fn fill_double_casts(hlsl: String, names: &Names) -> Result<String, Error> {
+    DOUBLE_CASTS.iter().try_fold(hlsl, |text, (helper, body)| {
+        let Some(name) = names.find(Kind::Global, helper) else { return Ok(text) };
         let filled = || {
-            let mut names = module.functions.iter().filter_map(|(_, function)| function.name.as_deref());
-            let name = names.find(|name| without_prefix(name) == *helper)?;
             // A definition comes before its calls.
-            let (before, rest) = text.split_once(&format!(" {name}_("))?;
+            let (before, rest) = text.split_once(&format!(" {name}("))?;
             let (parameter, rest) = rest.split_once(")\n{\n")?;
             let body = body.replace('$', parameter.rsplit(' ').next()?);
-            Some(format!("{before} {name}_({parameter})\n{{\n    {body}\n}}{}", rest.split_once("\n}")?.1))
+            Some(format!("{before} {name}({parameter})\n{{\n    {body}\n}}{}", rest.split_once("\n}")?.1))
         };
-        filled().unwrap_or(text)
+        filled().ok_or_else(|| missing(helper))
     })
 }
 
-/// naga makes atomic loads and stores of group-shared memory into interlocked operations. Those are slow, and FXC
-/// takes a variable that has had no others to be uninitialised. Plain ones of 32 bits are atomic already.
+/// naga makes atomic loads of group-shared memory into interlocked operations, and our stores there are exchanges. Those
+/// are slow, and FXC takes a variable that has had no others to be uninitialised. Plain ones of 32 bits are atomic already.
 pub fn with_plain_shared_accesses(hlsl: &str) -> String {
     let plain = |line: &str| {
         let (before, call) = line.split_once("; Interlocked")?;
         if let Some(arguments) = call.strip_prefix("Or(") {
             return Some(format!("{before} = {};", arguments.rsplit_once(", 0, ")?.0));
         }
-        let (indent, _) = before.split_once("{ uint dummy")?;
-        let (arguments, _) = call.strip_prefix("Exchange(")?.rsplit_once(", dummy")?;
+        let (indent, _) = before.split_once("uint _e")?;
+        let (arguments, _) = call.strip_prefix("Exchange(")?.rsplit_once(", _e")?;
         let mut depth = 0;
         let (target, value) = arguments.split_once(|c| {
             depth += i32::from(c == '[') - i32::from(c == ']');
@@ -111,8 +103,7 @@ pub fn name_nested_array_casts(hlsl: &str) -> String {
         let (element, sizes) = ty.split_once('[').filter(|(_, sizes)| sizes.contains('['))?;
         let indent = &line[..line.len() - line.trim_start().len()];
         count += 1;
-        // naga's names never have two underscores in a row.
-        Some(format!("{indent}typedef {element} array__{count}[{sizes};\n{before}(array__{count})0;"))
+        Some(format!("{indent}typedef {element} zeros_{count}[{sizes};\n{before}(zeros_{count})0;"))
     };
     mend_lines(hlsl, name)
 }

@@ -24,16 +24,6 @@ fn naga_still_lacks_the_wave_directives() {
 }
 
 #[test]
-fn naga_still_renames_names_that_end_in_a_digit() {
-    with_unit("value_1 = scan inclusive sum over u32", |unit| {
-        let text = naga_wgsl(&unit.shader);
-        assert!(text.contains("fn value_1_(") && text.contains("value_1: u32"));
-        let text = restore_entry_points(text, &unit.shader.module);
-        assert!(text.contains("fn value_1(") && text.contains("value_1_: u32"));
-    });
-}
-
-#[test]
 fn naga_still_doubles_parentheses() {
     with_unit("scan inclusive sum over u32", |unit| {
         assert!(plain_hlsl(unit).unwrap().contains(" == 0u)) {"));
@@ -44,9 +34,9 @@ fn naga_still_doubles_parentheses() {
 
 #[test]
 fn naga_still_calls_functions_in_hlsl_constants() {
-    with_unit("scan inclusive sum over vec2u", |unit| {
-        assert!(plain_hlsl(unit).unwrap().contains("const uint IDENTITY[2] = Construct"));
-        assert!(hlsl::write(unit).unwrap().contains("const uint IDENTITY[2] = {0u, 0u};"));
+    with_unit("const T = array(1u, 2u); fn f(x: u32) -> u32 { return T[x % 2]; } reduce sum over u32 map f", |unit| {
+        assert!(plain_hlsl(unit).unwrap().contains("T[2] = Construct"));
+        assert!(hlsl::write(unit).unwrap().contains("const uint user_T[2] = {1u, 2u};"));
     });
     for rest in ["S A = ConstructS(1u);\n", "S A[1] = Constructarray1_S_(ConstructS(1u));\n", "S A = ZeroValueS();\n"] {
         assert_eq!(without_calls_in_constants(&format!("static const {rest}")), format!("static {rest}"));
@@ -64,7 +54,7 @@ fn naga_still_casts_to_nested_arrays() {
 #[test]
 fn naga_still_writes_push_constants_for_opengl() {
     with_unit("scan inclusive sum over u32", |unit| {
-        let text = glsl::from_naga(&unit.shader, "scan_sum", 4).unwrap();
+        let text = glsl::from_naga(&unit.shader, 0, 4).unwrap();
         assert!(!text.contains("push_constant"));
         assert!(declare_push_constants(&text).contains("layout(push_constant)"));
     });
@@ -79,10 +69,24 @@ fn naga_still_lays_out_workgroup_memory() {
 }
 
 #[test]
+fn naga_still_asks_for_16_bit_storage() {
+    with_unit("reduce sum over f16", |unit| {
+        let words = spirv::from_naga(unit).unwrap();
+        assert!(strip_16_bit_storage(&words).len() < words.len());
+    });
+}
+
+#[test]
+fn a_patch_that_misses_its_target_is_an_error() {
+    assert!(drop_buffer_sizes("").is_err() && without_unused_declarations("", &[]).is_err());
+    assert!(name_constant_buffer("", &mut Default::default(), "k_params").is_err());
+}
+
+#[test]
 fn naga_still_leaves_threadgroup_memory_to_the_host() {
     with_unit("scan inclusive sum over u32", |unit| {
         let signature = |text: &str| text.split_once("kernel void").unwrap().1.split_once(") {").unwrap().0.to_owned();
-        let text = msl::from_naga(unit).unwrap();
+        let text = msl::from_naga(unit, &unit.shader).unwrap();
         assert!(signature(&text).contains(", threadgroup Claim& claimed"));
         let text = declare_threadgroup_memory(&text);
         assert!(!signature(&text).contains(", threadgroup ") && text.contains("\n    threadgroup Claim claimed;\n"));
@@ -90,25 +94,19 @@ fn naga_still_leaves_threadgroup_memory_to_the_host() {
 }
 
 #[test]
-fn naga_still_misses_wave_built_ins_in_a_struct() {
+fn naga_still_asks_metal_for_buffer_sizes_and_declares_buffers_with_one_item() {
     with_unit("scan inclusive sum over u32", |unit| {
-        assert!(!plain_hlsl(unit).unwrap().contains("WaveGetLaneCount()"));
-        assert!(hlsl::write(unit).unwrap().contains("WaveGetLaneCount()"));
-    });
-}
-
-#[test]
-fn naga_still_asks_metal_for_buffer_sizes() {
-    with_unit("scan inclusive sum over u32", |unit| {
-        assert!(msl::from_naga(unit).unwrap().contains("[[buffer(4)]]"));
-        assert!(!msl::write(unit).unwrap().contains("[[buffer(4)]]"));
+        let (before, after) = (msl::from_naga(unit, &unit.shader).unwrap(), msl::write(unit).unwrap());
+        for unwanted in ["[[buffer(4)]]", "_buffer_sizes", "typedef uint type", "<simd/simd.h>", "Input {\n};"] {
+            assert!(before.contains(unwanted) && !after.contains(unwanted), "{unwanted}");
+        }
     });
 }
 
 #[test]
 fn naga_still_numbers_glsl_buffers_and_requires_too_much() {
     with_unit("scan inclusive sum over u32", |unit| {
-        let (before, after) = (glsl::from_naga(&unit.shader, "scan_sum", 4).unwrap(), glsl::write(unit).unwrap());
+        let (before, after) = (glsl::from_naga(&unit.shader, 0, 4).unwrap(), glsl::write(unit).unwrap());
         assert!(before.contains("subgroup_quad") && !before.contains("scan_sum_input["));
         assert!(!after.contains("subgroup_quad") && after.contains("scan_sum_input["));
     });
@@ -133,10 +131,10 @@ fn naga_changes_names_and_adds_helpers_that_two_includes_would_share() {
     let before = hlsl::from_naga(&shader, naga::back::hlsl::ShaderModel::V6_0, 0).unwrap();
     let file = crate::emit::functions::FunctionFile::new(&plans).unwrap();
     let after = file.write(crate::Target::Hlsl).unwrap();
-    for unwanted in [" x2_;", " naga_div(", " ConstructP("] {
+    for unwanted in [" x2_;", " naga_div(", " Construct"] {
         assert!(before.contains(unwanted) && !after.contains(unwanted), "{unwanted}");
     }
-    assert!(glsl::from_naga(&shader, "caller", 0).unwrap().contains("void main("));
+    assert!(glsl::from_naga(&shader, 0, 0).unwrap().contains("void main("));
     assert!(!file.write(crate::Target::Glsl).unwrap().contains("void main("));
 }
 

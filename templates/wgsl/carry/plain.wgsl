@@ -6,8 +6,7 @@ alias CarryWords = ValueWords;
 fn carry_of(value: Value, restarted: bool) -> Carry { return value; }
 fn value_of(carry: Carry) -> Value { return carry; }
 
-// Constants come as bits, because WGSL has no way to write an infinity.
-fn identity() -> Carry { return decode(IDENTITY); }
+fn identity() -> Carry { return decode(identity_words()); }
 
 fn combine(earlier: Carry, later: Carry) -> Carry { return operate(earlier, later); }
 fn choose(if_false: Carry, if_true: Carry, condition: bool) -> Carry { return pick(if_false, if_true, condition); }

@@ -10,7 +10,7 @@ alias CarryWords = array<u32, CARRY_WORDS>;
 
 fn carry_of(value: Value, restarted: bool) -> Carry { return Carry(value, u32(restarted)); }
 fn value_of(carry: Carry) -> Value { return carry.value; }
-fn identity() -> Carry { return Carry(decode(IDENTITY), 0u); }
+fn identity() -> Carry { return Carry(decode(identity_words()), 0u); }
 
 fn combine(earlier: Carry, later: Carry) -> Carry {
     let value = pick(operate(earlier.value, later.value), later.value, later.restarted != 0u);

@@ -17,7 +17,7 @@ fn scan_rakes(local_index: u32, count: u32) -> u32 {
         if local_index < RAKERS {
             total = rake(local_index, count);
         }
-        let inclusive = wave_scan(Thread(local_index, lane, lanes), total, RAKERS);
+        let inclusive = wave_scan(Thread(local_index, lane, lanes, lanes), total, RAKERS);
         if local_index < RAKERS {
             write_slot(RAKER_PREFIXES + local_index + 1u, inclusive);
         }

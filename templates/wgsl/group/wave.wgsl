@@ -1,9 +1,11 @@
 // Cooperation within a wave. Every lane of the wave takes part; the last wave may be short.
 
 struct Thread {
-    @builtin(local_invocation_index) index: u32,
-    @builtin(subgroup_invocation_id) lane: u32,
-    @builtin(subgroup_size) width: u32,
+    index: u32,
+    lane: u32,
+    width: u32,
+    // This is at least the width. Drivers know it when they compile, so loops that it bounds cost less.
+    reported_width: u32,
 }
 
 // Values travel as single words, because some drivers crash on shuffles of vectors.

@@ -1,9 +1,5 @@
 // A workgroup's scan without wave operations: one thread scans each team's slots.
 
-struct Thread {
-    @builtin(local_invocation_index) index: u32,
-}
-
 fn scan_team(first: u32) {
     var running = identity();
     for (var unroll_member = 0u; unroll_member < TEAM_SIZE; unroll_member++) {

@@ -10,8 +10,7 @@ fn mask_of(thread: Thread, index: u32) -> vec4<u32> {
     return vec4(mask[0], mask[1], mask[2], mask[3]);
 }
 
-@compute @workgroup_size(THREADS)
-fn call(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn call(thread: Thread, group: vec3<u32>) {
     let index = element_index(thread.index, group);
     if index < params.len {
         lanes_set_word(index, thread.lane);
@@ -25,8 +24,7 @@ fn call(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn repeat(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn repeat(thread: Thread, group: vec3<u32>) {
     let index = element_index(thread.index, group);
     if index < params.len && flags_word(index) != 0u {
         let mask = mask_of(thread, index);

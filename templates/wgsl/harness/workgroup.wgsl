@@ -7,16 +7,15 @@ fn operands(index: u32) -> array<Element, 2> {
 }
 
 // Each kind of call follows each other kind, with no barrier between them.
-@compute @workgroup_size(THREADS)
-fn call(@builtin(local_invocation_index) local_index: u32, @builtin(workgroup_id) group: vec3<u32>) {
-    let index = element_index(local_index, group);
+fn call(thread: Thread, group: vec3<u32>) {
+    let index = element_index(thread.index, group);
     let given = operands(index);
     var first = given[0];
     var second = given;
     for (var round = 0u; round < 2u; round++) {
-        second[0] = public_call(given[1], local_index);
-        first = public_call(given[0], local_index);
-        second = second_call(given[1], local_index);
+        second[0] = public_call(given[1], thread.index);
+        first = public_call(given[0], thread.index);
+        second = second_call(given[1], thread.index);
     }
     if index < params.len {
         output_store(index, pack(first));
@@ -25,13 +24,12 @@ fn call(@builtin(local_invocation_index) local_index: u32, @builtin(workgroup_id
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn repeat(@builtin(local_invocation_index) local_index: u32, @builtin(workgroup_id) group: vec3<u32>) {
-    let index = element_index(local_index, group);
+fn repeat(thread: Thread, group: vec3<u32>) {
+    let index = element_index(thread.index, group);
     var value = operands(index)[0];
     for (var round = 0u; round < CALLS / 4u; round++) {
         for (var unroll_call = 0u; unroll_call < 4u; unroll_call++) {
-            value = public_call(value, local_index);
+            value = public_call(value, thread.index);
         }
     }
     if index < params.len {

@@ -15,8 +15,7 @@ fn node_count(totals: vec2<u32>) -> u32 {
     return (totals.y - totals.x + BATCH_LEN - 1u) / BATCH_LEN;
 }
 
-@compute @workgroup_size(THREADS)
-fn leaves(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn leaves(thread: Thread, group: vec3<u32>) {
     let tile = group_number(group, tile_count());
     if tile < tile_count() {
         let total = scan_tile(thread, tile).total;
@@ -26,8 +25,7 @@ fn leaves(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn up(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn up(thread: Thread, group: vec3<u32>) {
     let totals = level(params.step);
     let node = group_number(group, node_count(totals));
     if node < node_count(totals) {
@@ -38,8 +36,7 @@ fn up(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn down(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn down(thread: Thread, group: vec3<u32>) {
     let totals = level(params.step);
     let node = group_number(group, node_count(totals));
     if node < node_count(totals) {
@@ -51,8 +48,7 @@ fn down(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn apply(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn apply(thread: Thread, group: vec3<u32>) {
     let tile = group_number(group, tile_count());
     if tile < tile_count() {
         store_tile(thread, tile, load_total(tile), scan_tile(thread, tile));

@@ -13,16 +13,14 @@ fn element_number(thread: Thread, group: vec3<u32>) -> u32 {
     return group_number(group, tile_count()) * THREADS + thread.index;
 }
 
-@compute @workgroup_size(THREADS)
-fn start(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn start(thread: Thread, group: vec3<u32>) {
     let number = element_number(thread, group);
     if number < params.len {
         scratch_store(number, to_words(load_element(placed(number, params.len))));
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn extend(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn extend(thread: Thread, group: vec3<u32>) {
     let number = element_number(thread, group);
     if number < params.len {
         let gap = 1u << params.step;
@@ -38,8 +36,7 @@ fn extend(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn finish(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn finish(thread: Thread, group: vec3<u32>) {
     let number = element_number(thread, group);
     if number < params.len {
         let steps = firstLeadingBit(2u * params.len - 1u);

@@ -6,8 +6,7 @@ const COUNTS_LOCALLY = LOCAL_BUCKETS == BUCKETS;
 
 var<workgroup> local_counts: array<atomic<u32>, LOCAL_BUCKETS>;
 
-@compute @workgroup_size(THREADS)
-fn clear(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn clear(thread: Thread, group: vec3<u32>) {
     for (var bucket = group.x * THREADS + thread.index; bucket < BUCKETS; bucket += BUCKET_GROUPS * THREADS) {
         atomicStore(&output[bucket], 0u);
     }
@@ -31,11 +30,10 @@ fn count_tile(thread: Thread, tile: u32) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn count(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn count(thread: Thread, group: vec3<u32>) {
     if COUNTS_LOCALLY {
         for (var bucket = thread.index; bucket < BUCKETS; bucket += THREADS) {
-            atomicStore(&local_counts[bucket], 0u);
+            atomicExchange(&local_counts[bucket], 0u);
         }
         workgroupBarrier();
     }

@@ -1,16 +1,14 @@
 // A scan in three passes: the `totals` of a reduction, `offsets` and `apply`.
 
 // Replaces each part's total with that of all earlier parts.
-@compute @workgroup_size(THREADS)
-fn offsets(thread: Thread) {
+fn offsets(thread: Thread, group: vec3<u32>) {
     var prefix = identity();
     for (var batch = 0u; batch < part_count(); batch += BATCH_LEN) {
         prefix = offset_batch(thread, batch, part_count(), prefix);
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn apply(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn apply(thread: Thread, group: vec3<u32>) {
     var prefix = load_total(group.x);
     let end = first_tile(group.x + 1u);
     for (var tile = first_tile(group.x); tile < end; tile++) {

@@ -17,8 +17,8 @@ var<workgroup> anchor: atomic<u32>;
 var<workgroup> first_gap: atomic<u32>;
 
 fn reset_window() {
-    atomicStore(&anchor, 0u);
-    atomicStore(&first_gap, 0xffffffffu);
+    atomicExchange(&anchor, 0u);
+    atomicExchange(&first_gap, 0xffffffffu);
 }
 
 const FOLD_BATCH = select(1u, 16u, CARRY_WORDS <= 2u);
@@ -90,8 +90,7 @@ fn follow(thread: Thread, claim: Claim, known: Chain, held: u32, held_total: Car
     return chain;
 }
 
-@compute @workgroup_size(THREADS)
-fn lookback(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn lookback(thread: Thread, group: vec3<u32>) {
     if is_surplus(group) {
         return;
     }

@@ -1,7 +1,6 @@
 // A reduction in two passes: `totals` and `finish`.
 
-@compute @workgroup_size(THREADS)
-fn totals(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn totals(thread: Thread, group: vec3<u32>) {
     var total = identity();
     let end = first_tile(group.x + 1u);
     for (var tile = first_tile(group.x); tile < end; tile++) {
@@ -12,8 +11,7 @@ fn totals(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn finish(thread: Thread) {
+fn finish(thread: Thread, group: vec3<u32>) {
     var total = identity();
     for (var batch = 0u; batch < part_count(); batch += BATCH_LEN) {
         total = combine(total, batch_total(thread, batch, part_count()));

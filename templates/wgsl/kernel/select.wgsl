@@ -97,8 +97,7 @@ fn move_values(thread: Thread, own_votes: Votes, prefix: u32) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn lookback(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn lookback(thread: Thread, group: vec3<u32>) {
     if is_surplus(group) {
         return;
     }

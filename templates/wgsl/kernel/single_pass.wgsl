@@ -1,7 +1,6 @@
 // A scan in one pass.
 
-@compute @workgroup_size(THREADS)
-fn lookback(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn lookback(thread: Thread, group: vec3<u32>) {
     if is_surplus(group) {
         return;
     }

@@ -21,15 +21,16 @@ fn read_window(thread: Thread, bank: u32, unseen: u32, window: u32) -> Progress 
         taken = min(min(before_empty, before_prefix + 1u), tiles);
         complete = before_prefix < taken;
     }
-    let scanned = wave_scan(thread, choose(identity(), value, thread.lane >= window - taken), window);
+    let counted = choose(identity(), value, thread.lane >= window - taken);
+    let scanned = wave_scan(thread, counted, min(thread.reported_width, WINDOW));
     return Progress(shuffle(scanned, window - 1u), select(unseen - taken, 0u, complete));
 }
 
 fn look_back(thread: Thread, bank: u32, unseen: u32) -> Progress {
     // At most 32, so that one word of a ballot covers it.
     let window = min(thread.width, WINDOW);
-    let count = clamp(THREADS / thread.width, 1u, WINDOWS);
-    let wave = thread.index / thread.width;
+    let count = select(1u, WINDOWS, WINDOWS * thread.width <= THREADS);
+    let wave = wave_number(thread);
     if wave < count && wave * window < unseen {
         let found = read_window(thread, bank, unseen - wave * window, window);
         if thread.lane == 0u {

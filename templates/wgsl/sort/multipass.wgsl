@@ -8,10 +8,9 @@ fn count_of(digit: u32, part: u32) -> u32 {
     return RADIX + digit * part_count() + part;
 }
 
-@compute @workgroup_size(THREADS)
-fn count(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn count(thread: Thread, group: vec3<u32>) {
     for (var digit = thread.index; digit < RADIX; digit += THREADS) {
-        atomicStore(&histogram[digit], 0u);
+        atomicExchange(&histogram[digit], 0u);
     }
     workgroupBarrier();
     let end = first_tile(group.x + 1u);
@@ -35,8 +34,7 @@ fn count(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
 }
 
 // A workgroup for each digit.
-@compute @workgroup_size(THREADS)
-fn offsets(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn offsets(thread: Thread, group: vec3<u32>) {
     let end = count_of(group.x + 1u, 0u);
     var total = 0u;
     for (var batch = count_of(group.x, 0u); batch < end; batch += BATCH_LEN) {
@@ -47,8 +45,7 @@ fn offsets(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn scatter(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn scatter(thread: Thread, group: vec3<u32>) {
     var next = PerDigit();
     var in_earlier_parts = PerDigit();
     for (var unroll_digit = 0u; unroll_digit < OWN_DIGITS; unroll_digit++) {

@@ -10,17 +10,14 @@ const STATES = BASES + STEPS * RADIX;
 
 var<workgroup> histograms: array<array<atomic<u32>, RADIX>, STEPS>;
 var<workgroup> claimed_tile: u32;
-// One past the nearest tile that a thread has given up waiting for.
-var<workgroup> stalled: atomic<u32>;
 
 fn state_of(tile: u32, step: u32, digit: u32) -> u32 {
     return STATES + (2u * tile + step % 2u) * RADIX + digit;
 }
 
-@compute @workgroup_size(THREADS)
-fn count(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn count(thread: Thread, group: vec3<u32>) {
     for (var at = thread.index; at < STEPS * RADIX; at += THREADS) {
-        atomicStore(&histograms[at / RADIX][at % RADIX], 0u);
+        atomicExchange(&histograms[at / RADIX][at % RADIX], 0u);
     }
     workgroupBarrier();
     let end = first_tile(group.x + 1u);
@@ -54,8 +51,7 @@ fn count_key(key: InputWords) {
 }
 
 // A workgroup for each step. It leaves the histogram zero for the next run.
-@compute @workgroup_size(THREADS)
-fn offsets(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn offsets(thread: Thread, group: vec3<u32>) {
     var counts = PerDigit();
     for (var unroll_digit = 0u; unroll_digit < OWN_DIGITS; unroll_digit++) {
         if own_digit(thread, unroll_digit) < RADIX {
@@ -112,9 +108,6 @@ fn look_back(digit: u32, known: Progress) -> Progress {
 // Leaves in `marks` the digit counts of another workgroup's tile, which is a full one.
 fn recount(thread: Thread, tile: u32) {
     clear_marks(thread);
-    if thread.index == 0u {
-        atomicStore(&stalled, 0u);
-    }
     for (var place = thread.index; place < TILE_LEN; place += THREADS) {
         atomicAdd(&marks[digit_of(input_load(tile * TILE_LEN + place), params.step)], 1u);
     }
@@ -140,11 +133,12 @@ fn tile_prefixes(thread: Thread, tile: u32, own_totals: PerDigit) -> PerDigit {
                     let state = ((progress.total + totals[unroll_digit]) << 2u) | PREFIX;
                     atomicStore(&scratch[state_of(tile, params.step, digit)], state);
                 } else {
-                    atomicMax(&stalled, progress.unseen);
+                    report(progress.unseen);
                 }
             }
         }
-        let stalled_at = workgroupUniformLoad(&stalled);
+        // This is one past the nearest tile that a thread has given up waiting for.
+        let stalled_at = take_verdict(thread);
         if stalled_at == 0u {
             break;
         }
@@ -159,14 +153,12 @@ fn tile_prefixes(thread: Thread, tile: u32, own_totals: PerDigit) -> PerDigit {
     return prefixes;
 }
 
-@compute @workgroup_size(THREADS)
-fn sweep(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn sweep(thread: Thread, group: vec3<u32>) {
     if is_surplus(group) {
         return;
     }
     if thread.index == 0u {
         claimed_tile = atomicAdd(&scratch[params.step], 1u);
-        atomicStore(&stalled, 0u);
     }
     clear_counters(thread);
     let tile = workgroupUniformLoad(&claimed_tile);

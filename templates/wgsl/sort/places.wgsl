@@ -7,7 +7,6 @@ const TEAM_PAIRS = (TEAMS + 1u) / 2u;
 
 // First how many keys of each digit a team has, and then where they start. Two teams share a word.
 var<workgroup> counters: array<array<atomic<u32>, RADIX>, TEAM_PAIRS>;
-var<workgroup> disordered: atomic<u32>;
 // What is computed from a fresh read of this can't be kept in a register from an earlier one.
 var<workgroup> opaque_zero: u32;
 
@@ -31,12 +30,12 @@ fn clear_counters(thread: Thread) {
     for (var unroll_digit = 0u; unroll_digit < OWN_DIGITS; unroll_digit++) {
         if own_digit(thread, unroll_digit) < RADIX {
             for (var unroll_pair = 0u; unroll_pair < TEAM_PAIRS; unroll_pair++) {
-                atomicStore(&counters[unroll_pair][own_digit(thread, unroll_digit)], 0u);
+                atomicExchange(&counters[unroll_pair][own_digit(thread, unroll_digit)], 0u);
             }
         }
     }
+    clear_reports(thread);
     if thread.index == 0u {
-        atomicStore(&disordered, 0u);
         opaque_zero = 0u;
     }
 }
@@ -89,7 +88,7 @@ fn find_places(thread: Thread, tile: u32, tickets: ptr<function, Tickets>, total
             for (var unroll_pair = 0u; unroll_pair < TEAM_PAIRS; unroll_pair++) {
                 let counts = atomicLoad(&counters[unroll_pair][digit]);
                 let second = next + (counts & 0xffffu);
-                atomicStore(&counters[unroll_pair][digit], next | (second << 16u));
+                atomicExchange(&counters[unroll_pair][digit], next | (second << 16u));
                 next = second + (counts >> 16u);
             }
         }

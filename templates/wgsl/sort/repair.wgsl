@@ -7,7 +7,7 @@ var<workgroup> marks: array<atomic<u32>, MARKS>;
 
 fn clear_marks(thread: Thread) {
     for (var word = thread.index; word < MARKS; word += THREADS) {
-        atomicStore(&marks[word], 0u);
+        atomicExchange(&marks[word], 0u);
     }
     workgroupBarrier();
 }

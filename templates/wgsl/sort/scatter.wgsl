@@ -192,9 +192,9 @@ fn scatter_tile(thread: Thread, tile: u32, tickets: ptr<function, Tickets>, keys
         }
     }
     if is_wrong {
-        atomicStore(&disordered, 1u);
+        report(1u);
     }
-    if workgroupUniformLoad(&disordered) != 0u {
+    if take_verdict(thread) != 0u {
         repair(thread, tile);
     }
 }

@@ -1,7 +1,6 @@
 // Finds where each bucket starts among the sorted keys.
 
-@compute @workgroup_size(THREADS)
-fn find_starts(thread: Thread, @builtin(workgroup_id) group: vec3<u32>) {
+fn find_starts(thread: Thread, group: vec3<u32>) {
     for (var bucket = group.x * THREADS + thread.index; bucket <= BUCKETS; bucket += BUCKET_GROUPS * THREADS) {
         var low = 0u;
         var high = params.len;

@@ -11,11 +11,13 @@ fn words_in(count: u32, halves: u32) -> u32 {
 
 // Hosts fold a dispatch of more than MAX_GRID workgroups into equal rows, which adds a few at the end.
 fn group_number(group: vec3<u32>, groups: u32) -> u32 {
-    if group.y == 0u {
-        return group.x;
+    var number = group.x;
+    // FXC takes a barrier after an early `return` to be in varying control flow.
+    if group.y != 0u {
+        let rows = (groups + MAX_GRID - 1u) / MAX_GRID;
+        number += group.y * ((groups + rows - 1u) / rows);
     }
-    let rows = (groups + MAX_GRID - 1u) / MAX_GRID;
-    return group.y * ((groups + rows - 1u) / rows) + group.x;
+    return number;
 }
 
 fn is_surplus(group: vec3<u32>) -> bool {

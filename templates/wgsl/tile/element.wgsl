@@ -22,7 +22,7 @@ fn load_element(index: u32) -> Carry {
 
 fn after_init(value: Value) -> Value {
     if HAS_INIT {
-        return operate(decode(INIT), value);
+        return operate(decode(init_words()), value);
     } else {
         return value;
     }

@@ -6,7 +6,7 @@ fn store_tile(thread: Thread, tile: u32, prefix: Carry, contents: ScannedTile) {
         var run = scanned.runs[unroll_round];
         for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
             if RESTARTS {
-                before = pick(before, decode(INIT), ((scanned.restarts[unroll_round] >> unroll_item) & 1u) != 0u);
+                before = pick(before, decode(init_words()), ((scanned.restarts[unroll_round] >> unroll_item) & 1u) != 0u);
             }
             run[unroll_item] = operate(before, run[unroll_item]);
         }

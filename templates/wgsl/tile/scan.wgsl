@@ -34,7 +34,7 @@ fn decode_run(thread: Thread, first: u32, words: InputRun) -> Run {
             run[unroll_item] = read_input(element_words(words, place * INPUT_HALVES), start + place);
         } else {
             // A map must see no element that isn't there.
-            run[unroll_item] = decode(IDENTITY);
+            run[unroll_item] = decode(identity_words());
             if place < left {
                 run[unroll_item] = read_input(element_words(words, place * INPUT_HALVES), start + place);
             }
@@ -45,10 +45,10 @@ fn decode_run(thread: Thread, first: u32, words: InputRun) -> Run {
 
 // Scans the run where it lies, and returns its total.
 fn scan_run(run: ptr<function, Run>, restarts: u32) -> Carry {
-    var running = decode(IDENTITY);
+    var running = decode(identity_words());
     for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
         if RESTARTS {
-            running = pick(running, decode(IDENTITY), ((restarts >> unroll_item) & 1u) != 0u);
+            running = pick(running, decode(identity_words()), ((restarts >> unroll_item) & 1u) != 0u);
         }
         let before = running;
         running = operate(running, (*run)[unroll_item]);

@@ -34,7 +34,7 @@ fn run_start(thread: Thread, first: u32) -> u32 {
 fn filler_word(word: u32) -> u32 {
     var filler = 0u;
     if FILLED {
-        var words = IDENTITY;
+        var words = identity_words();
         for (var unroll_word = 0u; unroll_word < ELEMENT_WORDS; unroll_word++) {
             filler = select(filler, words[unroll_word], unroll_word == word);
         }

@@ -1,12 +1,11 @@
-//! Explicit layouts in SPIR-V.
+//! The changes to naga's SPIR-V.
 
 use std::collections::HashSet;
 
-use spirv::{Decoration, Op, StorageClass};
+use ::spirv::{Capability, Decoration, Op, StorageClass};
 
-/// naga gives every array and struct an explicit layout, which Vulkan forbids in workgroup memory.
-/// This keeps it only on the types that buffers use.
-pub fn strip_private_layouts(words: &[u32]) -> Vec<u32> {
+/// The header, and each instruction with its operation.
+fn parse(words: &[u32]) -> (&[u32], Vec<(Option<Op>, &[u32])>) {
     let (header, mut rest) = words.split_at(5);
     let mut instructions = Vec::new();
     while let Some(first) = rest.first() {
@@ -14,7 +13,27 @@ pub fn strip_private_layouts(words: &[u32]) -> Vec<u32> {
         instructions.push((Op::from_u32(first & 0xffff), instruction));
         rest = after;
     }
+    (header, instructions)
+}
 
+/// naga asks for 16-bit storage wherever there is an `f16`. Our buffers hold only words.
+pub fn strip_16_bit_storage(words: &[u32]) -> Vec<u32> {
+    let (header, mut instructions) = parse(words);
+    let unused = [Capability::StorageBuffer16BitAccess, Capability::UniformAndStorageBuffer16BitAccess];
+    instructions.retain(|&(op, instruction)| match op {
+        Some(Op::Capability) => !unused.iter().any(|&capability| capability as u32 == instruction[1]),
+        Some(Op::Extension) => {
+            !instruction[1..].iter().flat_map(|word| word.to_le_bytes()).eq(*b"SPV_KHR_16bit_storage\0\0\0")
+        }
+        _ => true,
+    });
+    header.iter().chain(instructions.into_iter().flat_map(|(_, instruction)| instruction)).copied().collect()
+}
+
+/// naga gives every array and struct an explicit layout, which Vulkan forbids in workgroup memory.
+/// This keeps it only on the types that buffers use.
+pub fn strip_private_layouts(words: &[u32]) -> Vec<u32> {
+    let (header, instructions) = parse(words);
     // A type is declared after its parts, so one backward walk finds them all.
     let external = [StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::PushConstant];
     let mut in_buffers = HashSet::new();

@@ -1,0 +1,3 @@
+struct Thread {
+    index: u32,
+}
