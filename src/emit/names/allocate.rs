@@ -36,7 +36,7 @@ enum Priority {
 }
 
 pub fn allocate<'a>(names: &Names, text: &'a str, language: Language, macros: &[String]) -> Allocated<'a> {
-    let mut taken = Taken { globals: macros.iter().cloned().collect(), ..Taken::default() };
+    let mut taken = Taken { macros: macros.iter().cloned().collect(), ..Taken::default() };
     let (mut requests, mut seen) = (Vec::new(), HashSet::new());
     for word in words(text).filter(|&word| seen.insert(word)) {
         match request(names, word, language) {
@@ -147,6 +147,7 @@ fn private_spelling(name: String, kind: Kind) -> String {
 struct Taken {
     /// The words that stay as they are.
     language: HashSet<String>,
+    macros: HashSet<String>,
     globals: HashSet<String>,
     types: HashSet<String>,
     members: HashSet<String>,
@@ -175,6 +176,7 @@ impl Taken {
     fn has(&self, name: &String, kind: Kind, is_public: bool) -> bool {
         let is_outer = || self.globals.contains(name) || !is_public && self.language.contains(name);
         match kind {
+            _ if self.macros.contains(name) => true,
             // naga's padding members are among the language's words.
             Kind::Member(owner) => {
                 self.owned.contains(&(owner, name.clone()))
