@@ -67,7 +67,7 @@ impl Builder {
         Self { out_dir: Some(folder.as_ref().to_owned()), ..self }
     }
 
-    /// Tells Cargo to watch the program, and writes the outputs that have changed.
+    /// Tells Cargo to watch the program, passes it any warnings, and writes the outputs that have changed.
     pub fn build(self) -> Result<(), Error> {
         let Self { program, out_dir, options } = self;
         // Cargo would read what follows a line break as another instruction.
@@ -83,12 +83,16 @@ impl Builder {
         let source = std::fs::File::open(&program).and_then(files::read_program).map_err(Error::file(&program))?;
         let options = if options.targets.is_empty() && !options.unity { options.target(Target::Rust) } else { options };
         // Rust prints `Error: ` before what `main` returns, which would misalign a diagnostic.
-        let outputs = crate::compile(&source, &options).map_err(|error| match error {
+        let (outputs, warnings) = crate::compile_with_warnings(&source, &options).map_err(|error| match error {
             Error::Program { message: rendered } => {
                 Error::Program { message: format!("{watched} has errors\n\n{rendered}") }
             }
             other => other,
         })?;
-        files::write_into(&out_dir, &outputs)
+        for line in warnings.iter().flat_map(|warning| warning.lines()) {
+            // Cargo puts its own `warning: ` before each line.
+            println!("cargo:warning={}", line.strip_prefix("warning: ").unwrap_or(line));
+        }
+        files::write_into(&out_dir, &outputs, Some(&program))
     }
 }

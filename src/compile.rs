@@ -87,8 +87,22 @@ fn without_mark(source: &str) -> &str {
     source.strip_prefix('\u{feff}').unwrap_or(source)
 }
 
-/// Compiles a program. It touches neither files nor a GPU.
+/// Compiles a program. It touches neither files nor a GPU, and leaves out any [warnings](compile_with_warnings).
 pub fn compile(source: &str, options: &Options) -> Result<Vec<Output>, Error> {
+    compile_with_warnings(source, options).map(|(outputs, _)| outputs)
+}
+
+/// [`compile`], which also returns each warning as it would be printed.
+///
+/// ```
+/// let program = "fn least(a: f32, b: f32) -> f32 { return min(a, b); }
+///     operator least identity 65504
+///     reduce least over f32";
+/// let (outputs, warnings) = scangen::compile_with_warnings(program, &scangen::Options::new())?;
+/// assert!(outputs.len() == 1 && warnings[0].starts_with("warning: this isn't an identity"));
+/// # Ok::<(), scangen::Error>(())
+/// ```
+pub fn compile_with_warnings(source: &str, options: &Options) -> Result<(Vec<Output>, Vec<String>), Error> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         let thread = thread.spawn_scoped(scope, || outputs(source, options)).map_err(Error::internal)?;
@@ -96,8 +110,8 @@ pub fn compile(source: &str, options: &Options) -> Result<Vec<Output>, Error> {
     })
 }
 
-fn outputs(source: &str, options: &Options) -> Result<Vec<Output>, Error> {
-    let plans = plans(source, options)?;
+fn outputs(source: &str, options: &Options) -> Result<(Vec<Output>, Vec<String>), Error> {
+    let (plans, warnings) = plans_with_warnings(source, options)?;
     let stem = options.file_name.as_ref().and_then(|path| std::path::Path::new(path).file_stem()?.to_str());
     let program = emit::Program {
         name: stem.unwrap_or(if let [only] = &plans[..] { &only.kernel.name } else { "kernels" }),
@@ -109,11 +123,16 @@ fn outputs(source: &str, options: &Options) -> Result<Vec<Output>, Error> {
         unity: options.unity,
     };
     let default = [if options.unity { Target::Hlsl } else { Target::Wgsl }];
-    emit::emit(&program, if options.targets.is_empty() { &default } else { &options.targets })
+    Ok((emit::emit(&program, if options.targets.is_empty() { &default } else { &options.targets })?, warnings))
+}
+
+#[cfg(all(test, feature = "cli"))]
+pub fn plans(source: &str, options: &Options) -> Result<Vec<Plan>, Error> {
+    plans_with_warnings(source, options).map(|(plans, _)| plans)
 }
 
 /// Checks the whole program, and plans the kernels that the options select.
-pub fn plans(source: &str, options: &Options) -> Result<Vec<Plan>, Error> {
+pub fn plans_with_warnings(source: &str, options: &Options) -> Result<(Vec<Plan>, Vec<String>), Error> {
     if source.len() > MAX_PROGRAM_BYTES {
         return Err(Error::Program {
             message: format!("error: {} is larger than a program may be (1 MiB)", options.shown_name()),
@@ -122,6 +141,8 @@ pub fn plans(source: &str, options: &Options) -> Result<Vec<Plan>, Error> {
     let source = without_mark(source);
     let (program, mut problems) = syntax::parse(source);
     let mut kernels = check::check(source, &program, &mut problems);
+    // Warnings wait until there are no errors for them to bury.
+    let warnings: Vec<_> = problems.extract_if(.., |problem| !problem.is_error()).collect();
     if problems.is_empty() && kernels.is_empty() {
         let problem = Problem::new("the program has no kernels", 0..0, "expected a statement");
         problems.push(problem.help("try `scan inclusive sum over u32`"));
@@ -142,5 +163,6 @@ pub fn plans(source: &str, options: &Options) -> Result<Vec<Plan>, Error> {
     if options.unity {
         kernels.iter_mut().for_each(emit::unity::apply_defaults);
     }
-    Ok(kernels.into_iter().map(Plan::new).collect())
+    let warnings = warnings.into_iter().map(|warning| render(options.shown_name(), source, vec![warning]));
+    Ok((kernels.into_iter().map(Plan::new).collect(), warnings.collect()))
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::diagnostic::{Diagnostic, Label, Severity};
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term;
 
@@ -23,6 +23,15 @@ impl Problem {
     pub fn new(message: impl Display, span: Span, label: impl Display) -> Self {
         let label = Label::primary((), span).with_message(label);
         Self(Diagnostic::error().with_message(message).with_label(label))
+    }
+
+    /// A warning doesn't stop the program from compiling.
+    pub fn into_warning(self) -> Self {
+        Self(Diagnostic { severity: Severity::Warning, ..self.0 })
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.0.severity == Severity::Error
     }
 
     /// Points at a second place that has a part in the problem.

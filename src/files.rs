@@ -19,15 +19,28 @@ pub fn read_program(reader: impl Read) -> io::Result<String> {
     Ok(decode(&bytes).into_owned())
 }
 
-pub fn write_into(folder: &Path, outputs: &[Output]) -> Result<(), Error> {
-    write_all(&outputs.iter().map(|output| (folder.join(output.file_name()), output.bytes())).collect::<Vec<_>>())
+pub fn write_into(folder: &Path, outputs: &[Output], program: Option<&Path>) -> Result<(), Error> {
+    let files: Vec<_> = outputs.iter().map(|output| (folder.join(output.file_name()), output.bytes())).collect();
+    write_all(&files, program)
+}
+
+/// Refuses an output that would replace the program.
+pub fn protect(program: Option<&Path>, output: &Path) -> Result<(), Error> {
+    match (program.map(fs::canonicalize), fs::canonicalize(output)) {
+        (Some(Ok(program)), Ok(real)) if program == real => {
+            Err(Error::Options { message: format!("the output {} is the program itself", output.display()) })
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Replaces the files whose contents differ, once all the new contents are safely on disk.
-pub fn write_all(files: &[(PathBuf, &[u8])]) -> Result<(), Error> {
+pub fn write_all(files: &[(PathBuf, &[u8])], program: Option<&Path>) -> Result<(), Error> {
     let mut staged = Staged(Vec::new());
     for (path, contents) in files {
         staged.add(path, contents).map_err(Error::file(path))?;
+        // A path such as `new/../k.wgsl` leads anywhere only now that its folders are there.
+        protect(program, path)?;
     }
     for (temporary, path) in &staged.0 {
         fs::rename(temporary, path).map_err(Error::file(path))?;

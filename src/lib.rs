@@ -36,7 +36,7 @@ mod simulate;
 mod verify;
 
 pub use build::{Builder, build};
-pub use compile::{Options, compile};
+pub use compile::{Options, compile, compile_with_warnings};
 pub use emit::{Output, Target};
 pub use error::Error;
 

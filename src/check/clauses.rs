@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::form::Form;
+use super::literal::whole_number;
 use super::{Algorithm, Strategy, choose, report};
 use crate::diagnostic::{Problem, Span};
 use crate::syntax::ast::{Clause, Range, Spanned, Statement, Type, Value, Word};
@@ -111,12 +112,6 @@ pub fn check<'a>(statement: &'a Statement, problems: &mut Vec<Problem>) -> Claus
 pub fn find(statement: &Statement, keyword: &str) -> Option<Span> {
     let clause = statement.clauses.iter().find(|clause| clause.value.keyword() == keyword)?;
     Some(clause.span.clone())
-}
-
-/// A WGSL literal of any integer type.
-pub fn whole_number(text: &str) -> Option<i128> {
-    let digits = ["lu", "li", "u", "i"].iter().find_map(|suffix| text.strip_suffix(suffix)).unwrap_or(text);
-    digits.strip_prefix("0x").map_or(digits.parse(), |hex| i128::from_str_radix(hex, 16)).ok()
 }
 
 fn workgroup_size(size: &Word) -> Result<u32, Problem> {

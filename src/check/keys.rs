@@ -1,6 +1,6 @@
 //! The keys of sorts and histograms, and their ranges.
 
-use super::clauses::whole_number;
+use super::literal::whole_number;
 use super::{Choice, Range, Scalar, Type};
 use crate::diagnostic::{Problem, Span};
 use crate::syntax::ast::{self, Statement};

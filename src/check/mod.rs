@@ -11,6 +11,7 @@ mod keys;
 mod laws;
 mod library;
 mod limits;
+mod literal;
 mod names;
 mod purity;
 pub mod reserved;
@@ -19,23 +20,22 @@ mod statement;
 mod types;
 mod value;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use element::{Element, Leaf, Type};
 pub use fold::{Builtin, Custom, Fold, Map, Operation, Operator};
 pub use kernel::{Algorithm, Collective, Kernel, Order, Range, Select, Sort, Strategy, Values, Work};
 #[cfg(feature = "cli")]
-pub use laws::small;
+pub use laws::{SCALES, scaled, small};
 pub use library::{PREAMBLE, PREFIX};
 pub use scalar::Scalar;
 
 use crate::diagnostic::{Problem, nearest, one_of};
 use crate::syntax::ast::{self, Clause, Word};
-use laws::Laws;
 use library::Library;
 
-/// Adds to `problems`. The kernels are complete only if there are none.
+/// Adds to `problems`. The kernels are complete only if none of those is an error.
 pub fn check(source: &str, program: &ast::Program, problems: &mut Vec<Problem>) -> Vec<Kernel> {
     if report(limits::check(program), problems).is_none() {
         return Vec::new();
@@ -50,7 +50,7 @@ pub fn check(source: &str, program: &ast::Program, problems: &mut Vec<Problem>) 
     let statements = program.kernels.iter().zip(clauses);
     let kernels: Vec<_> = statements.filter_map(|(statement, clauses)| checker.kernel(statement, clauses)).collect();
     checker.laws(program, &kernels);
-    if problems.is_empty() {
+    if !problems.iter().any(Problem::is_error) {
         names::check_functions(&kernels, problems);
     }
     kernels
@@ -113,35 +113,6 @@ impl<'a> Checker<'a> {
             (_, None) => format!("expected {}", one_of(known().take(20))),
         };
         Err(Problem::new(format!("unknown operator `{}`", word.value), word.span.clone(), label))
-    }
-
-    /// Tests each operator with each map that feeds it, and on its own if no kernel names it.
-    fn laws(&mut self, program: &ast::Program, kernels: &[Kernel]) {
-        let named: HashSet<_> =
-            program.kernels.iter().filter_map(|statement| Some(statement.operator.as_ref()?.value)).collect();
-        let unused = self.operators.keys().filter(|name| !named.contains(*name)).map(|name| (*name, None));
-        let folds: Vec<_> = kernels.iter().map(Kernel::arithmetic).collect();
-        let used = folds.iter().map(|fold| (fold.operator.name(), Some(fold)));
-        let (mut seen, mut failed) = (HashSet::new(), HashSet::new());
-        for (name, fold) in used.chain(unused) {
-            let map = fold.and_then(|fold| fold.map.as_ref());
-            let init = fold.and_then(|fold| fold.init.as_ref()).map(|(value, _)| value);
-            if !seen.insert((name, init, map.map(|map| (&map.function.name, map.takes_index)))) || failed.contains(name)
-            {
-                continue;
-            }
-            let result = match (self.operators.get(name), fold) {
-                (Some((statement, Some(custom))), _) if !statement.unchecked => {
-                    Laws::check(custom, map, init, statement.function.span.clone(), statement.identity.span.clone())
-                }
-                // A built-in operator needs no check, but its map or predicate may never return.
-                (None, Some(fold)) => laws::samples(&fold.element, &fold.identity(), map).map(drop),
-                _ => Ok(()),
-            };
-            if report(result, self.problems).is_none() {
-                failed.insert(name);
-            }
-        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! The values after `identity` and `init`.
 
 use super::library::Library;
+use super::literal::number;
 use super::types::{MAX_ELEMENT_BYTES, is_generic};
-use super::{Choice, Element, Scalar, Type};
+use super::{Element, Scalar, Type};
 use crate::diagnostic::Problem;
 use crate::syntax::ast::{self, Spanned, Value};
 
@@ -63,26 +64,4 @@ fn vector_part(argument: &Value, scalar: Scalar) -> Type {
         Value::Constructor(ty, _) if ty.name.starts_with("vec3") => Type::Vector(3, scalar),
         _ => Type::Scalar(scalar),
     }
-}
-
-fn number(negative: bool, text: &str, scalar: Scalar) -> Result<u64, String> {
-    let sign = if negative { "-" } else { "" };
-    let out_of_range = || format!("this is out of range for `{}`", scalar.word());
-    let suffix = match scalar {
-        Scalar::U32 => "u",
-        Scalar::I32 => "i",
-        Scalar::F32 => "f",
-        Scalar::F16 => "h",
-        Scalar::U64 => "lu",
-        Scalar::I64 => "li",
-        Scalar::F64 => "lf",
-    };
-    let digits = if text == "inf" { text } else { text.strip_suffix(suffix).unwrap_or(text) };
-    if scalar.is_float() {
-        let bits = scalar.parse_float(&format!("{sign}{digits}")).ok_or("expected a decimal number")?;
-        return if scalar.float(bits).is_finite() || text == "inf" { Ok(bits) } else { Err(out_of_range()) };
-    }
-    let (digits, radix) = digits.strip_prefix("0x").map_or((digits, 10), |hex| (hex, 16));
-    let value = i128::from_str_radix(&format!("{sign}{digits}"), radix).map_err(|_| "expected a whole number")?;
-    scalar.of_integer(value).ok_or_else(out_of_range)
 }

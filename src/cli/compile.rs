@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValue;
 
-use super::{Program, Usage, print};
+use super::{Program, Usage, print, warn};
 use crate::emit::unity;
 use crate::{Options, Output, Target, files};
 
@@ -58,7 +58,8 @@ impl clap::ValueEnum for TargetName {
 pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
     let file = path.filter(|path| !path.is_dir() && !path.to_string_lossy().ends_with(std::path::is_separator));
-    arguments.program.protect(file)?;
+    let program = arguments.program.path();
+    file.map_or(Ok(()), |file| files::protect(program, file))?;
     let is_compute = file.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case(unity::EXTENSION));
     let implied = if is_compute { Some(Target::Hlsl) } else { file.and_then(target_of) };
     let mut targets: Vec<_> = arguments.targets.iter().map(|name| name.0).collect();
@@ -71,19 +72,25 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
 
     let (text, options) = arguments.program.load(arguments.kernel.as_deref())?;
     let options = targets.into_iter().fold(options, Options::target).push_constants(arguments.push_constants);
-    let outputs = crate::compile(&text, &options.unity(arguments.unity || is_compute))?;
+    let (outputs, warnings) = crate::compile_with_warnings(&text, &options.unity(arguments.unity || is_compute))?;
+    warn(&warnings);
     match (&outputs[..], path, file) {
         ([only], None, _) if only.text().is_none() && std::io::stdout().is_terminal() => {
             Err(Usage("SPIR-V is binary; write it to a file with -o".into()).into())
         }
         ([only], None, _) => print(only.bytes()),
-        ([only], _, Some(file)) => Ok(files::write_all(&[(file.to_owned(), only.bytes())])?),
+        ([only], _, Some(file)) => Ok(files::write_all(&[(file.to_owned(), only.bytes())], program)?),
         ([module, _], None, _) if module.target() == Target::Js => print(module.bytes()),
         ([module, types], _, Some(file)) if module.target() == Target::Js && implied == Some(Target::Js) => {
             let extension = if file.extension().is_some_and(|extension| extension == "mjs") { "d.mts" } else { "d.ts" };
-            Ok(files::write_all(&[(file.to_owned(), module.bytes()), (file.with_extension(extension), types.bytes())])?)
+            Ok(files::write_all(
+                &[(file.to_owned(), module.bytes()), (file.with_extension(extension), types.bytes())],
+                program,
+            )?)
         }
-        (_, Some(folder), _) if implied.is_none() && !folder.is_file() => Ok(files::write_into(folder, &outputs)?),
+        (_, Some(folder), _) if implied.is_none() && !folder.is_file() => {
+            Ok(files::write_into(folder, &outputs, program)?)
+        }
         (_, Some(file), _) if implied.is_none() => {
             Err(Usage(format!("there are {} outputs, but {} is a file, not a folder", outputs.len(), file.display()))
                 .into())

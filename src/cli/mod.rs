@@ -22,7 +22,7 @@ use program::Program;
 enum Command {
     /// Write shaders or host code
     Compile(compile::Arguments),
-    /// Report a program's errors
+    /// Report a program's errors and warnings
     Check(Program),
     /// Run a kernel on your data
     Run(run::Arguments),
@@ -77,6 +77,11 @@ fn print(bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
 /// Writes anything that isn't a result. There is nowhere to report a failure to do so.
 fn note(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Writes a program's warnings, with an empty line after each.
+fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| note(&format!("{warning}\n")));
 }
 
 /// Lines up the cells of each column.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
-use super::Usage;
+use super::{Usage, warn};
 use crate::plan::Plan;
 use crate::{Error, Options, files};
 
@@ -23,7 +23,7 @@ pub struct Program {
 
 impl Program {
     /// The file, if the program is in one.
-    fn path(&self) -> Option<&Path> {
+    pub fn path(&self) -> Option<&Path> {
         self.program.as_deref().filter(|_| !self.is_standard_input())
     }
 
@@ -31,15 +31,6 @@ impl Program {
     pub fn as_argument(&self) -> String {
         let path = || shell_quote(&self.program.clone().unwrap_or_default().to_string_lossy());
         self.text.as_ref().map_or_else(path, |text| format!("-e {}", shell_quote(text)))
-    }
-
-    /// Refuses to write over the program.
-    pub fn protect(&self, output: Option<&Path>) -> anyhow::Result<()> {
-        let real = |path: Option<&Path>| path?.canonicalize().ok();
-        if real(output).is_some() && real(output) == real(self.path()) {
-            bail!(Usage("an output names the program itself".into()));
-        }
-        Ok(())
     }
 
     pub fn is_standard_input(&self) -> bool {
@@ -71,7 +62,9 @@ impl Program {
 
     pub fn plans(&self, kernel: Option<&str>) -> anyhow::Result<Vec<Plan>> {
         let (text, options) = self.load(kernel)?;
-        Ok(crate::compile::plans(&text, &options)?)
+        let (plans, warnings) = crate::compile::plans_with_warnings(&text, &options)?;
+        warn(&warnings);
+        Ok(plans)
     }
 }
 

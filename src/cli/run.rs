@@ -9,6 +9,7 @@ use super::device::{Device, Work, announce_simulator};
 use super::{Usage, data, note, progress_bar};
 use crate::check::{self, Collective, Element, Operation, Range};
 use crate::diagnostic::one_of;
+use crate::files;
 use crate::plan::{Plan, Role};
 
 /// The simulator's width without `--wave`.
@@ -95,7 +96,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
         None => outputs[0].1.extend(values),
     }
     outputs.extend(take(&[Role::Starts]).map(|starts| (arguments.starts_out.as_deref(), vec![starts])));
-    data::write(&outputs)
+    data::write(&outputs, arguments.work.program.path())
 }
 
 fn check_options(arguments: &Arguments, plan: &Plan, output: Option<&Path>) -> anyhow::Result<()> {
@@ -120,11 +121,11 @@ fn check_options(arguments: &Arguments, plan: &Plan, output: Option<&Path>) -> a
         let or = if option == "--flags" { ", or a wave function" } else { "" };
         ensure!(is_allowed || !is_given, Usage(format!("{option} is only for a kernel with `{clause}`{or}")));
     }
-    let mut files = [values, values_out, starts_out, flags, uniform].into_iter().flatten();
-    ensure!(files.all(|path| path != Path::new("-")), Usage("only --input and -o may be `-`".into()));
+    let mut others = [values, values_out, starts_out, flags, uniform].into_iter().flatten();
+    ensure!(others.all(|path| path != Path::new("-")), Usage("only --input and -o may be `-`".into()));
     let mut outputs = Vec::new();
     for path in [output, values_out.as_deref(), starts_out.as_deref()].into_iter().flatten() {
-        arguments.work.program.protect(Some(path))?;
+        files::protect(arguments.work.program.path(), path)?;
         // The file may not be there yet.
         let absolute = std::path::absolute(path)?;
         let in_real_folder = || Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?));

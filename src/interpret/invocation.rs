@@ -5,9 +5,14 @@ use naga::{Function, Handle, Scalar, Span};
 use super::code::{Code, Instruction, Place};
 use super::effect::Effect;
 use super::number::{self, Number, describe_undefined, is_undefined};
+use super::skew::Skew;
 
 /// A call that takes more steps than this is taken to be endless.
 const STEP_LIMIT: usize = 1_000_000;
+
+/// Once a call has been endless, an attempt gets this many times the steps of the longest that has finished.
+const PATIENCE: usize = 8;
+const LEAST_PATIENT_STEPS: usize = 2_000;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -48,6 +53,11 @@ pub struct Invocation<'a> {
     pub rounds: bool,
     /// The greatest magnitude that float arithmetic has given.
     pub largest: f64,
+    /// The errors to add to float arithmetic.
+    pub skew: Option<Skew>,
+    steps: usize,
+    longest_call: Option<usize>,
+    has_been_endless: bool,
 }
 
 impl<'a> Invocation<'a> {
@@ -60,19 +70,48 @@ impl<'a> Invocation<'a> {
             pending: Vec::new(),
             rounds: true,
             largest: 0.0,
+            skew: None,
+            steps: 0,
+            longest_call: None,
+            has_been_endless: false,
         }
     }
 
     /// Runs a function to its end. Arguments and the result are flattened to their scalars.
     pub fn call(&mut self, function: Handle<Function>, arguments: &[&[Number]]) -> Result<&[Number], Fault> {
+        self.call_within(STEP_LIMIT, function, arguments)
+    }
+
+    /// As [`Self::call`], for a result that can be done without. Only the first endless call takes long.
+    pub fn attempt(&mut self, function: Handle<Function>, arguments: &[&[Number]]) -> Result<&[Number], Fault> {
+        let longest = self.longest_call.filter(|_| self.has_been_endless);
+        let limit = longest.map_or(STEP_LIMIT, |steps| (PATIENCE * steps).clamp(LEAST_PATIENT_STEPS, STEP_LIMIT));
+        self.call_within(limit, function, arguments)
+    }
+
+    fn call_within(
+        &mut self,
+        limit: usize,
+        function: Handle<Function>,
+        arguments: &[&[Number]],
+    ) -> Result<&[Number], Fault> {
         self.start(function, arguments);
-        match self.resume(STEP_LIMIT)? {
-            Status::Finished => Ok(self.result(function)),
+        match self.resume(limit)? {
+            Status::Finished => {
+                self.longest_call = self.longest_call.max(Some(self.steps));
+                Ok(self.result(function))
+            }
             Status::Waiting(_) => Err(self.fault("it depends on other threads".into())),
             Status::Paused => {
-                Err(Fault { is_endless: true, ..self.fault(format!("it is still running after {STEP_LIMIT} steps")) })
+                self.has_been_endless = true;
+                Err(Fault { is_endless: true, ..self.fault(format!("it is still running after {limit} steps")) })
             }
         }
+    }
+
+    /// The steps that the last call took, whether or not it finished.
+    pub fn steps(&self) -> usize {
+        self.steps
     }
 
     pub fn start(&mut self, function: Handle<Function>, arguments: &[&[Number]]) {
@@ -91,9 +130,9 @@ impl<'a> Invocation<'a> {
     /// Goes on for at most this many steps.
     pub fn resume(&mut self, steps: usize) -> Result<Status<'a>, Fault> {
         let (instructions, mut position) = (&self.code.instructions[..], self.position);
-        for _ in 0..steps {
+        for step in 0..steps {
             let (slots, instruction) = (&mut self.slots[..], &instructions[position]);
-            self.position = position;
+            (self.position, self.steps) = (position, step + 1);
             position += 1;
             match *instruction {
                 Instruction::Move { to, from } => slots[to] = slots[from],
@@ -139,7 +178,12 @@ impl<'a> Invocation<'a> {
                     self.position = position;
                     return Ok(Status::Waiting(effect));
                 }
-                _ => self.compute(instruction)?,
+                _ => {
+                    self.compute(instruction)?;
+                    if let Some(skew) = self.skew {
+                        self.add_error(instruction, self.position, skew);
+                    }
+                }
             }
         }
         self.position = position;
@@ -216,5 +260,13 @@ impl<'a> Invocation<'a> {
 
     pub fn function_name(&self) -> &'a str {
         &self.code.functions[self.code.sites[self.position].function].name
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Code {
+    /// Only an index or a loop can keep a function without effects from giving a result.
+    pub fn may_fault(&self) -> bool {
+        self.instructions.iter().any(|it| matches!(it, Instruction::Offset { .. } | Instruction::Repeat { .. }))
     }
 }

@@ -11,15 +11,17 @@ mod effect;
 mod invocation;
 mod math;
 mod number;
+mod skew;
 #[cfg(test)]
 mod tests;
 
 pub use code::Code;
 pub use invocation::{Fault, Invocation};
-pub use number::{from_bits, to_bits};
+pub use number::{Number, from_bits, to_bits};
 #[cfg(feature = "cli")]
 pub use {
     effect::{Address, Effect, WaveEffect, WaveOperation, combine},
     invocation::Status,
-    number::{Number, describe_undefined, is_undefined, undefined},
+    number::{describe_undefined, is_undefined, undefined},
+    skew::Skew,
 };

@@ -15,6 +15,7 @@ pub enum Token<'a> {
     /// A word and the `=` after it. The lexer joins them so that the parser needs no look-ahead.
     Name(&'a str),
     #[regex(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[0-9a-zA-Z_]*")]
+    #[regex(r"0[xX][0-9a-fA-F]*\.?[0-9a-fA-F]*([pP][+-]?[0-9]+)?[0-9a-zA-Z_]*", priority = 10)]
     Number(&'a str),
     #[token("..")]
     Dots,

@@ -1,8 +1,10 @@
 //! The built-in operators in plain Rust. This shares no code with the kernels.
 
-use super::interpreted::{Mapper, slack};
+use super::Pattern;
+use super::interpreted::slack;
+use super::mapper::Mapper;
 use super::reference::Accumulator;
-use super::{Case, Pattern};
+use super::run::Run;
 use crate::check::{Builtin, Fold, Scalar};
 use crate::interpret::{Fault, to_bits};
 use crate::plan::Shape;
@@ -17,6 +19,8 @@ pub struct BuiltinAccumulator<'a> {
     is_inexact: bool,
     running: Vec<Running>,
     count: usize,
+    /// How far each component may be off, if the map makes its integers from inexact floats.
+    leeway: Option<Vec<u64>>,
 }
 
 /// One component's result so far.
@@ -34,10 +38,11 @@ enum Running {
 }
 
 impl<'a> BuiltinAccumulator<'a> {
-    pub fn new(fold: &'a Fold, operator: Builtin, shape: Shape, case: &Case, mapper: Option<Mapper<'a>>) -> Self {
-        let is_inexact = case.pattern == Pattern::Inexact || fold.init.is_some() || mapper.is_some();
+    pub fn new(fold: &'a Fold, operator: Builtin, shape: Shape, run: &Run, mapper: Option<Mapper<'a>>) -> Self {
+        let is_inexact = run.case.pattern == Pattern::Inexact || fold.init.is_some() || mapper.is_some();
         let (scalar, running) = (fold.element.leaves[0].scalar, vec![Running::Empty; fold.element.leaves.len()]);
-        Self { fold, operator, scalar, shape, mapper, is_inexact, running, count: 0 }
+        let leeway = run.allows_leeway.then(|| vec![0; running.len()]);
+        Self { fold, operator, scalar, shape, mapper, is_inexact, running, count: 0, leeway }
     }
 
     fn combine(&self, running: Running, next: u64) -> Running {
@@ -127,6 +132,10 @@ impl<'a> BuiltinAccumulator<'a> {
         }
     }
 
+    fn leeway(&self, position: usize) -> u64 {
+        self.leeway.as_ref().map_or(0, |leeway| leeway[position])
+    }
+
     fn include(&mut self, position: usize, bits: u64) {
         self.running[position] = self.combine(self.running[position], bits);
     }
@@ -135,6 +144,7 @@ impl<'a> BuiltinAccumulator<'a> {
 impl Accumulator for BuiltinAccumulator<'_> {
     fn restart(&mut self) {
         self.running.fill(Running::Empty);
+        self.leeway.iter_mut().for_each(|leeway| leeway.fill(0));
         self.count = usize::from(self.fold.init.is_some());
         let init = self.fold.init.iter().flat_map(|(value, _)| value);
         init.enumerate().for_each(|(position, &bits)| self.include(position, bits));
@@ -149,15 +159,22 @@ impl Accumulator for BuiltinAccumulator<'_> {
                 .zip(mapper.apply(input, index)?)
                 .for_each(|(bits, &number)| *bits = to_bits(self.scalar.naga(), number));
         }
+        if let (Some(mapper), Some(leeway)) = (&mut self.mapper, &mut self.leeway) {
+            for (total, gap) in leeway.iter_mut().zip(mapper.leeway(input, index)?) {
+                *total = if self.operator == Builtin::Sum { total.saturating_add(gap) } else { gap.max(*total) };
+            }
+        }
         let value = if self.mapper.is_some() { &mapped[..self.running.len()] } else { input };
         value.iter().enumerate().for_each(|(position, &bits)| self.include(position, bits));
         Ok(())
     }
 
     fn accepts(&self, found: &[u64]) -> bool {
-        self.running.iter().zip(found).all(|(&running, &found)| {
+        self.running.iter().zip(found).enumerate().all(|(position, (&running, &found))| {
             let (bits, tolerance) = self.target(running);
-            bits == found
+            // Sums wrap, so the distance may be shorter the other way round.
+            let distance = |from: u64, to: u64| to.wrapping_sub(from) & self.scalar.mask();
+            distance(bits, found).min(distance(found, bits)) <= self.leeway(position)
                 || matches!(running, Running::Unknown)
                 || self.scalar.is_float() && {
                     let (x, y) = (self.scalar.float(bits), self.scalar.float(found));
@@ -169,6 +186,7 @@ impl Accumulator for BuiltinAccumulator<'_> {
     }
 
     fn expected(&self) -> Vec<(u64, f64)> {
-        self.running.iter().map(|&running| self.target(running)).collect()
+        let targets = self.running.iter().map(|&running| self.target(running)).enumerate();
+        targets.map(|(position, (bits, tolerance))| (bits, tolerance + self.leeway(position) as f64)).collect()
     }
 }

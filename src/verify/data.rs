@@ -136,7 +136,7 @@ fn fill_input(fold: &Fold, case: &Case, bytes: &mut [u8]) {
 }
 
 /// Users' operators are checked only on small values, so they get only those.
-fn fill_sample(element: &Element, pattern: Pattern, random: &mut Rng, bytes: &mut [u8]) {
+pub fn fill_sample(element: &Element, pattern: Pattern, random: &mut Rng, bytes: &mut [u8]) {
     let leaf = |scalar: Scalar| match (pattern, scalar.is_float()) {
         (Pattern::Tame, true) => scalar.of_float(random.f64() / 2.0 - 0.25),
         (Pattern::Positive, true) => scalar.of_float(1.0 - random.f64() * 0.99),

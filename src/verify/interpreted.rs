@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 
+use super::mapper::{Mapper, numbers};
 use super::reference::Accumulator;
-use crate::check::{Custom, Element, Fold, Map, Scalar};
+use crate::check::{Custom, Element, Fold, Scalar};
 use crate::interpret::{Fault, Invocation, Number, from_bits, to_bits};
 
 /// A device may be this many times as far off as the reference's own rounding has put it.
@@ -21,35 +22,6 @@ pub fn slack(scalar: Scalar) -> f64 {
 /// Whether the product of two such values is still finite, so that no grouping overflows.
 pub fn is_tame(scalar: Scalar, value: f64) -> bool {
     scalar.float(scalar.of_float(value * value)).is_finite()
-}
-
-fn numbers<'a>(element: &'a Element, bits: &'a [u64]) -> impl Iterator<Item = Number> + 'a {
-    element.scalars().zip(bits).map(|(scalar, &bits)| from_bits(scalar.naga(), bits))
-}
-
-pub struct Mapper<'a> {
-    map: &'a Map,
-    invocation: Invocation<'a>,
-    input: Vec<Number>,
-    uniform: Vec<Number>,
-}
-
-impl<'a> Mapper<'a> {
-    pub fn new(map: &'a Map, uniform: &[u8]) -> Self {
-        let read = |element: &Element| numbers(element, &element.read(uniform).collect::<Vec<_>>()).collect();
-        let invocation = Invocation::new(&map.function.library.code);
-        Self { map, invocation, input: Vec::new(), uniform: map.uniform.as_ref().map_or(Vec::new(), read) }
-    }
-
-    pub fn apply(&mut self, input: &[u64], index: u32) -> Result<&[Number], Fault> {
-        self.input.clear();
-        self.input.extend(numbers(&self.map.input, input));
-        let function = self.map.function.handle;
-        match self.map.takes_index {
-            true => self.invocation.call(function, &[&self.input, &[index.into()], &self.uniform]),
-            false => self.invocation.call(function, &[&self.input, &self.uniform]),
-        }
-    }
 }
 
 /// One sequential evaluation.

@@ -6,10 +6,12 @@ mod builtin;
 mod calls;
 mod columns;
 mod data;
+mod domain;
 mod failure;
 mod interpreted;
 mod keys;
 mod lengths;
+mod mapper;
 mod moves;
 #[cfg(test)]
 pub mod planting;
@@ -21,8 +23,9 @@ mod tests;
 pub use data::Pattern;
 pub use failure::{Failure, Misbehaviour};
 
-use crate::check::Work;
+use crate::check::{Builtin, Map, Operator, Work};
 use crate::plan::{Plan, Role, Variant};
+use domain::Demand;
 use failure::Cause;
 use run::{Run, Verdict};
 
@@ -133,6 +136,48 @@ impl Verifier<'_> {
         case: &Case,
         buffers: &mut [Vec<u32>],
     ) -> anyhow::Result<Option<Failure>> {
+        let failure = self.run_once(executor, case, buffers, false)?;
+        let (Some(Failure { cause: Cause::Wrong(_), .. }), Some(map)) = (&failure, self.map()) else {
+            return Ok(failure);
+        };
+        // A device may round a float to another integer than the reference does. If that could be the cause, the
+        // case runs again without the inputs that are open to it.
+        let mut steady = self.buffers(case);
+        let unsteady = domain::restrict(self.plan, map, Demand::SameIntegers, case, &mut steady);
+        if unsteady.found == 0 {
+            return Ok(failure);
+        }
+        buffers.swap_with_slice(&mut steady);
+        let operator = self.plan.kernel.fold().map(|fold| &fold.operator);
+        let keeps_errors_small =
+            matches!(operator, Some(Operator::Builtin(Builtin::Sum | Builtin::Min | Builtin::Max)));
+        let failure = self.run_once(executor, case, buffers, unsteady.left > 0 && keeps_errors_small)?;
+        anyhow::ensure!(
+            failure.is_none() || unsteady.left == 0 || keeps_errors_small,
+            "`{}` can't be verified on this device: `{}` makes integers from floats whose last digits differ between \
+             devices, and only `sum`, `min` and `max` keep such a difference small",
+            self.plan.kernel.name,
+            map.function.name
+        );
+        Ok(failure)
+    }
+
+    /// The function that each input goes through.
+    fn map(&self) -> Option<&Map> {
+        match &self.plan.kernel.work {
+            Work::Fold(fold) => fold.map.as_ref(),
+            Work::Select(select) => Some(&select.predicate),
+            _ => None,
+        }
+    }
+
+    fn run_once(
+        &self,
+        executor: &mut dyn Executor,
+        case: &Case,
+        buffers: &mut [Vec<u32>],
+        allows_leeway: bool,
+    ) -> anyhow::Result<Option<Failure>> {
         let (plan, Case { len, width, pattern, .. }) = (self.plan, *case);
         let is_overwritten = |at: usize| {
             plan.bindings[at].is_written() && matches!(plan.bindings[at].role, Role::Input | Role::Data | Role::Values)
@@ -141,7 +186,8 @@ impl Verifier<'_> {
             buffers.iter().enumerate().map(|(at, words)| is_overwritten(at).then(|| words.clone())).collect();
         let cause = match executor.execute(len, width, buffers) {
             Err(error) => Cause::Misbehaviour { fault: error.downcast::<Misbehaviour>()?.0 },
-            Ok(()) => match self.compare(&Run { plan, case, overwritten: &overwritten, after: buffers }) {
+            Ok(()) => match self.compare(&Run { plan, case, overwritten: &overwritten, after: buffers, allows_leeway })
+            {
                 Ok(()) => return Ok(None),
                 Err(Verdict::Wrong(wrong)) => Cause::Wrong(wrong),
                 Err(Verdict::Unknown(fault)) => anyhow::bail!(
@@ -177,6 +223,10 @@ impl Verifier<'_> {
             data::fill(&self.plan.kernel, binding.role, contents, case, &mut words);
             words
         });
-        buffers.collect()
+        let mut buffers: Vec<_> = buffers.collect();
+        if let Some(map) = self.map().filter(|map| map.function.library.code.may_fault()) {
+            domain::restrict(self.plan, map, Demand::Result, case, &mut buffers);
+        }
+        buffers
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rayon::slice::ParallelSliceMut;
 
-use super::interpreted::Mapper;
+use super::mapper::Mapper;
 use super::run::{Run, Verdict};
 use crate::check::{Order, Range, Scalar, Select, Sort, Values};
 use crate::plan::Role;

@@ -2,7 +2,8 @@
 
 use super::Case;
 use super::builtin::BuiltinAccumulator;
-use super::interpreted::{CustomAccumulator, Mapper};
+use super::interpreted::CustomAccumulator;
+use super::mapper::Mapper;
 use super::run::{Results, Run, Verdict};
 use crate::check::{Fold, Operation, Operator};
 use crate::interpret::Fault;
@@ -28,7 +29,7 @@ fn accumulator<'a>(fold: &'a Fold, shape: Shape, run: &Run) -> Box<dyn Accumulat
         Operator::Custom(custom) => Box::new(CustomAccumulator::new(fold, custom, uniform)),
         Operator::Builtin(builtin) => {
             let mapper = fold.map.as_ref().map(|map| Mapper::new(map, uniform));
-            Box::new(BuiltinAccumulator::new(fold, *builtin, shape, run.case, mapper))
+            Box::new(BuiltinAccumulator::new(fold, *builtin, shape, run, mapper))
         }
     }
 }

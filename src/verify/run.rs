@@ -29,6 +29,8 @@ pub struct Run<'a> {
     /// Each buffer that is both read and written, as it was.
     pub overwritten: &'a [Option<Vec<u32>>],
     pub after: &'a [Vec<u32>],
+    /// Whether the integers that a map makes from floats may be off by what a device's float errors explain.
+    pub allows_leeway: bool,
 }
 
 /// Buffers that the kernel doesn't have are empty.

@@ -94,6 +94,14 @@ mod needs_lavapipe {
     }
 
     #[test]
+    fn catches_a_lost_carry_after_a_map_that_makes_integers_from_floats() {
+        for scale in ["100.0", "1000000.0"] {
+            let statement = format!("fn f(x: f32) -> u32 {{ return u32(abs(sin(x)) * {scale}); }} {SUM} map f");
+            assert_eq!(planted(&statement, LOST_CARRY).2.index, tile_len(&statement));
+        }
+    }
+
+    #[test]
     fn catches_swapped_operands_between_tiles() {
         let floats = AFFINE.replace("vec2u", "vec2f");
         for (statement, ty) in [(AFFINE, "vec2u"), (&floats, "vec2f")] {

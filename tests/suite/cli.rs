@@ -1,6 +1,6 @@
 //! Arguments, files and exit statuses.
 
-use crate::support::{Folder, HEADLINE, SUM, scangen};
+use crate::support::{Folder, HEADLINE, Run, SUM, scangen};
 
 const SMALL: &str = "scan inclusive sum over u32 workgroup 5";
 const TWO: &str = "a = scan inclusive sum over u32\nb = reduce max over f32\n";
@@ -61,6 +61,26 @@ fn a_failed_compile_leaves_files_as_they_were() {
     folder.scangen(&["compile", "a.wgsl", "-o", "./a.wgsl"]).fails(2, "the program itself");
     assert_eq!(folder.text("a.wgsl"), "old");
     assert_eq!(folder.list(""), ["a.wgsl", "b.wgsl"]);
+}
+
+#[test]
+fn no_output_replaces_the_program() {
+    let (folder, program) = (Folder::new(), format!("a = {SMALL}\nk = {SMALL}"));
+    for (name, options) in [
+        ("dir/k.wgsl", "-o dir/"),
+        ("dir/k.wgsl", "--kernel k -o dir"),
+        ("dir/k.wgsl", "--kernel k -o new/../dir/k.wgsl"),
+        ("dir/k.d.ts", "-o dir/k.js"),
+        ("dir/k.json", "--target wgsl,manifest -o ./dir"),
+    ] {
+        let path = folder.write(name, &program);
+        options.split(' ').fold(folder.scangen(&["compile", name]), Run::arg).fails(2, "the program itself");
+        let builder = scangen::Builder::new(&path).out_dir(folder.path("dir"));
+        let targets = [scangen::Target::Wgsl, scangen::Target::Manifest];
+        assert!(name.ends_with(".ts") || targets.into_iter().fold(builder, scangen::Builder::target).build().is_err());
+        assert_eq!((folder.list("dir").len(), folder.text(name)), (1, program.clone()), "{options}");
+        std::fs::remove_file(path).unwrap();
+    }
 }
 
 #[test]

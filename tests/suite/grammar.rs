@@ -49,7 +49,7 @@ impl Grammar {
                     (0..times).for_each(|_| self.generate(&item[1..item.len() - 1], random, out));
                 }
                 "DECLARATION" => out.push(format!("const c{} = 1;", out.len())),
-                "NUMBER" => out.push(random.choice(["1", "2.5", ".5e-3f"]).unwrap().into()),
+                "NUMBER" => out.push(random.choice(["1", "2.5", ".5e-3f", "0X1.8p-3h", "0x.f"]).unwrap().into()),
                 "NAME" => out.push(format!("name{}", out.len())),
                 "INTEGER" => out.push(random.choice(["1", "27u", "0x40"]).unwrap().into()),
                 quoted if quoted.starts_with('"') => out.push(quoted.trim_matches('"').into()),

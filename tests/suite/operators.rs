@@ -59,6 +59,29 @@ fn a_function_may_have_the_name_of_a_built_in_operator() {
 }
 
 #[test]
+fn every_wgsl_literal_is_a_value() {
+    let init = |ty: &str, value: &str| format!("reduce sum over {ty} init {value} workgroup 1");
+    for (ty, value, expected) in [
+        ("vec4f", "vec4(0x1p-3, -0X1.8P+1f, 0x.8, 0x1f)", "0.125 -3 0.5 31"),
+        ("vec4f", "vec4(0x1.f, 0x1.fffffep127, 1.e1f, 7f)", "1.9375 3.4028235e38 10 7"),
+        ("vec2<f64>", "vec2(0x1.fffffffffffffp1023lf, 0xAp-1)", "1.7976931348623157e308 5"),
+        ("vec2h", "vec2(0x1p-2h, 3h)", "0.25 3"),
+        ("vec2i", "vec2(0XFFi, -0x80000000)", "255 -2147483648"),
+    ] {
+        assert_eq!(scangen(&["run", "--wave=4", "-e", &init(ty, value)]).succeeds().trim_end(), expected, "{value}");
+    }
+    scangen(&["check", "-e", "histogram over u32 range 0X1..0XFu workgroup 0X10"]).succeeds();
+    for (ty, value, cause) in [
+        ("f32", "0x1p128", "out of range"),
+        ("f32", "0x1p", "expected a number"),
+        ("f32", "1h", "its suffix is that of `f16`"),
+        ("u32", "0x1.8", "expected a whole number"),
+    ] {
+        scangen(&["check", "-e", &init(ty, value)]).fails(1, cause);
+    }
+}
+
+#[test]
 fn a_target_that_lacks_a_type_says_so() {
     for (ty, target) in [("u64", Target::WebGpu), ("f64", Target::Js), ("f16", Target::Glsl), ("f64", Target::Msl)] {
         let error = scangen::compile(&format!("reduce sum over {ty}"), &Options::new().target(target)).unwrap_err();

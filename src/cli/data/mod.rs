@@ -67,7 +67,7 @@ pub fn is_text(path: Option<&Path>) -> bool {
 pub type Output<'a> = (Option<&'a Path>, Vec<(&'a Element, Data)>);
 
 /// Writes all the files or none.
-pub fn write(outputs: &[Output]) -> anyhow::Result<()> {
+pub fn write(outputs: &[Output], program: Option<&Path>) -> anyhow::Result<()> {
     let encode = |(path, columns): &Output| {
         let bytes = columns.iter().map(|(element, data)| {
             (*element, &bytemuck::cast_slice(&data.words)[..data.len * element.stride as usize])
@@ -81,6 +81,9 @@ pub fn write(outputs: &[Output]) -> anyhow::Result<()> {
     };
     let encoded = outputs.iter().map(encode).collect::<anyhow::Result<Vec<_>>>()?;
     let paths = || outputs.iter().map(|(path, _)| *path).zip(&encoded);
-    files::write_all(&paths().filter_map(|(path, bytes)| Some((path?.to_owned(), &bytes[..]))).collect::<Vec<_>>())?;
+    files::write_all(
+        &paths().filter_map(|(path, bytes)| Some((path?.to_owned(), &bytes[..]))).collect::<Vec<_>>(),
+        program,
+    )?;
     paths().filter(|(path, _)| path.is_none()).try_for_each(|(_, bytes)| super::print(bytes))
 }

@@ -1,0 +1,51 @@
+//! Calls the user's functions for the law check, within a budget of steps.
+
+use crate::check::Element;
+use crate::check::library::Function;
+use crate::diagnostic::Problem;
+use crate::interpret::{Fault, Invocation, Number, from_bits, to_bits};
+
+/// The leaves of a value, as the interpreter holds them.
+pub type Value = Vec<Number>;
+
+pub fn of_bits(element: &Element, bits: &[u64]) -> Value {
+    element.scalars().zip(bits).map(|(scalar, &bits)| from_bits(scalar.naga(), bits)).collect()
+}
+
+pub fn show(element: &Element, value: &[Number]) -> String {
+    let bits: Vec<_> = element.scalars().zip(value).map(|(scalar, &number)| to_bits(scalar.naga(), number)).collect();
+    element.show(&bits)
+}
+
+/// Why a check ended early.
+pub enum Stop {
+    Found(Problem),
+    OutOfSteps,
+}
+
+pub struct Caller<'a> {
+    pub invocation: Invocation<'a>,
+    pub steps_left: usize,
+}
+
+impl<'a> Caller<'a> {
+    pub fn new(function: &'a Function, steps: usize) -> Self {
+        Self { invocation: Invocation::new(&function.library.code), steps_left: steps }
+    }
+
+    /// With `is_optional`, the caller can do without the result, so a long call may be cut short.
+    pub fn call(
+        &mut self,
+        function: &Function,
+        arguments: &[&[Number]],
+        is_optional: bool,
+    ) -> Result<Result<Value, Fault>, Stop> {
+        if self.steps_left == 0 {
+            return Err(Stop::OutOfSteps);
+        }
+        let call = if is_optional { Invocation::attempt } else { Invocation::call };
+        let result = call(&mut self.invocation, function.handle, arguments).map(<[_]>::to_vec);
+        self.steps_left = self.steps_left.saturating_sub(self.invocation.steps());
+        Ok(result)
+    }
+}
