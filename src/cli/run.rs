@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
-use super::data::Data;
+use super::data::{Data, Extent};
 use super::device::{Device, Work, announce_simulator};
 use super::{Usage, data, note, progress_bar};
 use crate::check::{self, Collective, Element, Operation, Range};
@@ -41,7 +41,7 @@ pub struct Arguments {
     /// For `uniform`: its one value
     #[arg(long, value_name = "FILE")]
     uniform: Option<PathBuf>,
-    /// For `rows`: the elements in a row [default: by the shape of a .npy input]
+    /// For `rows`: the elements in a row [default: by the shape of the input]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     width: Option<u32>,
 }
@@ -65,11 +65,11 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
         announce_simulator(&[wave]);
         Device::Simulator { wave }
     });
-    let Data { words, len, width: array_width } = data::read(input, &kernel.input(), kernel.has_rows())?;
+    let Data { words, len, width: file_width } = data::read(input, &kernel.input(), extent(plan, Role::Input))?;
     let most = device.max_len(plan);
     ensure!(len <= most as usize, "the input has {len} elements, but {} can take at most {most}", device.name());
     let len = len as u32;
-    let width = if kernel.has_rows() { row_width(arguments.width, array_width, len)? } else { 1 };
+    let width = if kernel.has_rows() { row_width(arguments.width, file_width, len)? } else { 1 };
     kernel.range().iter().for_each(|&range| warn_of_strays(range, &words));
 
     let mut buffers = other_buffers(arguments, plan, words, len, width)?;
@@ -87,7 +87,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
         let contents = plan.bindings[position].contents.as_ref()?;
         let len = kept.unwrap_or(contents.count.at(len, width)) as usize;
         let words = std::mem::take(&mut buffers[position]);
-        Some((&contents.element, Data { words, len, width: array_width.filter(|_| !is_reduction) }))
+        Some((&contents.element, Data { words, len, width: file_width.filter(|_| !is_reduction) }))
     };
     let mut outputs = vec![(output, Vec::from_iter(take(&[Role::Output, Role::Data, Role::Input])))];
     let values = take(&[Role::ValuesOut, Role::Values]).filter(|_| kernel.values().is_some());
@@ -168,7 +168,7 @@ fn other_buffers(
         };
         buffers.push(match (path, binding.role) {
             (Some(path), _) => {
-                let data = data::read(Some(path), &contents.element, plan.kernel.has_rows())?;
+                let data = data::read(Some(path), &contents.element, extent(plan, binding.role))?;
                 ensure!(data.len == count, "{} has {} elements, but must have {count}", path.display(), data.len);
                 data.words
             }
@@ -179,11 +179,19 @@ fn other_buffers(
     Ok(buffers)
 }
 
-fn row_width(given: Option<u32>, of_array: Option<u32>, len: u32) -> anyhow::Result<u32> {
+fn extent(plan: &Plan, role: Role) -> Extent {
+    match role {
+        Role::Uniform => Extent::One,
+        _ if plan.kernel.has_rows() => Extent::Rows,
+        _ => Extent::List,
+    }
+}
+
+fn row_width(given: Option<u32>, of_file: Option<u32>, len: u32) -> anyhow::Result<u32> {
     let width = given
-        .or(of_array)
-        .ok_or_else(|| Usage("a kernel with `rows` needs --width, or a .npy input shaped in rows".into()))?;
-    ensure!(of_array.is_none_or(|it| it == width), "--width is {width}, but the array's rows have another width");
+        .or(of_file)
+        .ok_or_else(|| Usage("a kernel with `rows` needs --width, or an input that is a table of rows".into()))?;
+    ensure!(of_file.is_none_or(|it| it == width), "--width is {width}, but the input's rows have another width");
     ensure!(len.is_multiple_of(width), "the input's {len} elements aren't a whole number of rows of {width}");
     Ok(width.max(1))
 }

@@ -28,5 +28,6 @@ mod properties;
 mod release;
 mod simulator;
 mod support;
+mod tables;
 mod targets;
 mod warnings;

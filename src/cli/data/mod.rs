@@ -1,6 +1,8 @@
 //! The data files of `scangen run`, to and from the words of a buffer.
 
+mod doubts;
 mod npy;
+mod table;
 mod text;
 
 use std::io::Read;
@@ -10,31 +12,51 @@ use anyhow::{Context, ensure};
 
 use crate::check::Element;
 use crate::files;
+use table::Table;
 
 enum Format {
     Npy,
     Raw,
-    Text,
+    /// With what is written between values. Any delimiter is read.
+    Text(char),
 }
 
 fn format(path: Option<&Path>) -> Format {
-    match path.and_then(Path::extension) {
-        Some(extension) if extension.eq_ignore_ascii_case("npy") => Format::Npy,
-        Some(extension) if extension.eq_ignore_ascii_case("bin") => Format::Raw,
-        _ => Format::Text,
+    match path.and_then(Path::extension).and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
+        Some("npy") => Format::Npy,
+        Some("bin") => Format::Raw,
+        Some("csv") => Format::Text(','),
+        Some("tsv") => Format::Text('\t'),
+        _ => Format::Text(' '),
     }
+}
+
+/// How a file's elements may be arranged, besides in a list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// There may be one alone, as for a uniform.
+    One,
+    List,
+    Rows,
+}
+
+/// The leaves of every element, in order, and the width of a row if the file has rows.
+struct Leaves {
+    bits: Vec<u64>,
+    width: Option<u32>,
 }
 
 pub struct Data {
     /// As in a buffer.
     pub words: Vec<u32>,
     pub len: usize,
-    /// The width of a row, if an array's shape has rows.
+    /// The width of a row, if the file has rows.
     pub width: Option<u32>,
 }
 
 /// Reads standard input if there is no path.
-pub fn read(path: Option<&Path>, element: &Element, may_have_rows: bool) -> anyhow::Result<Data> {
+pub fn read(path: Option<&Path>, element: &Element, extent: Extent) -> anyhow::Result<Data> {
+    let name = path.map_or("standard input".into(), |path| path.display().to_string());
     let read = || {
         let mut bytes = Vec::new();
         match path {
@@ -43,11 +65,20 @@ pub fn read(path: Option<&Path>, element: &Element, may_have_rows: bool) -> anyh
         };
         let (mut width, stride) = (None, element.stride as usize);
         let leaves = match format(path) {
-            Format::Npy => Some(npy::read(&bytes, element, may_have_rows.then_some(&mut width))?),
-            Format::Text => Some(text::read(&files::decode(&bytes), element)?),
+            Format::Npy => Some(npy::read(&bytes, element, extent)?),
+            Format::Text(delimiter) => {
+                let text = files::decode(&bytes);
+                let table = Table::new(&text);
+                let leaves = text::read(&table, element, extent)?;
+                for (level, doubt) in doubts::find(&table, leaves.bits.len() == table.lines.len(), delimiter != ' ') {
+                    super::note(&format!("{level}: {name}: {doubt}"));
+                }
+                Some(leaves)
+            }
             Format::Raw => None,
         };
-        if let Some(leaves) = leaves {
+        if let Some(Leaves { bits: leaves, width: of_rows }) = leaves {
+            width = of_rows;
             bytes = vec![0; leaves.len() / element.leaves.len() * stride];
             let values = leaves.chunks(element.leaves.len());
             values.zip(bytes.chunks_mut(stride)).for_each(|(value, bytes)| element.write(value.iter().copied(), bytes));
@@ -56,11 +87,11 @@ pub fn read(path: Option<&Path>, element: &Element, may_have_rows: bool) -> anyh
         ensure!(size % stride == 0, "{size} bytes aren't a whole number of `{element}`s, which take {stride} each");
         Ok(Data { words: bytemuck::pod_collect_to_vec(&bytes), len: size / stride, width })
     };
-    read().with_context(|| path.map_or("standard input".into(), |path| path.display().to_string()))
+    read().with_context(|| name.clone())
 }
 
 pub fn is_text(path: Option<&Path>) -> bool {
-    matches!(format(path), Format::Text)
+    matches!(format(path), Format::Text(_))
 }
 
 /// A file, or standard output, and its columns. Only text may have more than one.
@@ -75,7 +106,7 @@ pub fn write(outputs: &[Output], program: Option<&Path>) -> anyhow::Result<()> {
         let bytes: Vec<(_, &[u8])> = bytes.collect();
         match format(*path) {
             Format::Npy => npy::write(bytes[0].1, bytes[0].0, columns[0].1.width),
-            Format::Text => Ok(text::write(&bytes).into_bytes()),
+            Format::Text(delimiter) => Ok(text::write(&bytes, delimiter).into_bytes()),
             Format::Raw => Ok(bytes[0].1.to_vec()),
         }
     };

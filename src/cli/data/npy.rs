@@ -1,9 +1,11 @@
 //! NumPy's `.npy` files. An element of one scalar type is a row of the array; any other is a record.
 
 use anyhow::{Context, bail, ensure};
-use npyz::{DType, Endianness, Order, WriterBuilder};
+use npyz::{DType, Endianness, Order, TypeChar, TypeStr, WriterBuilder};
 
-use crate::check::{Choice, Element, Scalar};
+use super::{Extent, Leaves};
+use crate::check::{Choice, Element, Scalar, Type};
+use crate::diagnostic::either;
 
 /// NumPy's code for the type, without the byte order.
 fn code(scalar: Scalar) -> String {
@@ -20,60 +22,90 @@ fn items(element: &Element) -> (Vec<Scalar>, u64) {
     }
 }
 
-/// The leaves of every element, in order. Rows are allowed only if there is a `width` to set.
-pub fn read(bytes: &[u8], element: &Element, width: Option<&mut Option<u32>>) -> anyhow::Result<Vec<u64>> {
+/// The axes that WGSL indexes a value by, so a matrix's columns come before its rows.
+fn axes(ty: &Type) -> Vec<u64> {
+    match (ty, &ty.parts()[..]) {
+        (Type::Struct(..), _) | (_, []) => Vec::new(),
+        (_, parts) => [vec![parts.len() as u64], axes(&parts[0])].concat(),
+    }
+}
+
+/// Lists the scalars in one item of the array with their offsets, and returns the offset after them. It gives up at
+/// more than `most`, since a header may claim any number.
+fn flatten(dtype: &DType, offset: usize, most: usize, found: &mut Vec<(usize, TypeStr)>) -> Option<usize> {
+    match dtype {
+        DType::Plain(plain) => {
+            // An aligned record has raw bytes for its padding.
+            found.extend((plain.type_char() != TypeChar::RawData).then(|| (offset, plain.clone())));
+            offset.checked_add(plain.num_bytes()?).filter(|_| found.len() <= most)
+        }
+        DType::Array(len, item) => (0..*len).try_fold(offset, |offset, _| {
+            let before = found.len();
+            flatten(item, offset, most, found).filter(|_| found.len() > before)
+        }),
+        DType::Record(fields) => {
+            fields.iter().try_fold(offset, |offset, field| flatten(&field.dtype, offset, most, found))
+        }
+    }
+}
+
+/// The width of a row, if the shape has rows. `inner` lists the shapes that one element may have.
+fn width(shape: &[u64], inner: &[Vec<u64>], extent: Extent, element: &Element) -> anyhow::Result<Option<u32>> {
+    for outer in inner.iter().filter_map(|inner| shape.strip_suffix(&inner[..])) {
+        match (outer, extent) {
+            ([_], _) | ([] | [1, 1], Extent::One) => return Ok(None),
+            (&[_, width], Extent::Rows) => return Ok(Some(width.try_into().context("the array's rows are too wide")?)),
+            _ => {}
+        }
+    }
+    let show = |axes: &Vec<u64>| match axes.iter().map(|size| format!(", {size}")).collect::<String>() {
+        rest if rest.is_empty() => "(n,)".into(),
+        rest => format!("(n{rest})"),
+    };
+    bail!("the array's shape is {shape:?}, but `{element}` needs {}", either(inner.iter().map(show).collect()))
+}
+
+pub fn read(bytes: &[u8], element: &Element, extent: Extent) -> anyhow::Result<Leaves> {
     let mut data = bytes;
     let header = npyz::NpyHeader::from_reader(&mut data).context("not a valid .npy file")?;
-    let (scalars, per_element) = items(element);
-    let fields = match header.dtype() {
-        DType::Record(fields) => fields.into_iter().map(|field| field.dtype).collect(),
-        plain => vec![plain],
-    };
-    let is_big_endian = |(field, &scalar): (&DType, &Scalar)| match field {
-        DType::Plain(plain) if plain.to_string()[1..] == code(scalar) => Some(plain.endianness() == Endianness::Big),
-        _ => None,
-    };
-    let orders = fields.iter().zip(&scalars).map(is_big_endian).collect::<Option<Vec<_>>>();
-    let Some(orders) = orders.filter(|_| fields.len() == scalars.len()) else {
-        let (found, needed) =
-            (header.dtype().descr(), scalars.iter().map(|&scalar| code(scalar)).collect::<Vec<_>>().join(","));
+    let (mut fields, (plain, per_element)) = (Vec::new(), items(element));
+    let item_bytes = flatten(&header.dtype(), 0, element.leaves.len(), &mut fields);
+    let is_whole = fields.len() == element.leaves.len();
+    let scalars = if is_whole { element.scalars().collect() } else { plain.clone() };
+    let codes = |scalars: &[Scalar]| scalars.iter().map(|&scalar| code(scalar)).collect::<Vec<_>>();
+    let fits = fields.iter().map(|(_, ty)| ty.to_string().split_off(1)).eq(codes(&scalars));
+    let Some(item_bytes) = item_bytes.filter(|_| fits) else {
+        let (found, needed) = (header.dtype().descr(), codes(&plain).join(","));
         bail!("the array's dtype is {found}, but `{element}` needs '{needed}'; convert it with `.astype('{needed}')`");
     };
 
-    let shape = header.shape();
-    let outer = match shape.split_last() {
-        Some((&last, outer)) if per_element > 1 && last == per_element => outer,
-        Some((1, outer @ [_])) if per_element == 1 && width.is_none() => outer,
-        _ if per_element == 1 => shape,
-        _ => &[],
-    };
-    match (outer, width) {
-        ([_], _) => {}
-        ([_, columns], Some(width)) => *width = Some(u32::try_from(*columns).context("the array's rows are too wide")?),
-        _ if per_element == 1 => bail!("the array's shape is {shape:?}, but `{element}` needs (n,)"),
-        _ => bail!("the array's shape is {shape:?}, but `{element}` needs (n, {per_element})"),
+    let mut inner = if is_whole { vec![Vec::new(), vec![1]] } else { vec![vec![per_element]] };
+    let own = axes(&element.ty);
+    if !is_whole && own.len() > 1 && own.iter().product::<u64>() == per_element {
+        inner.push(own);
     }
-    let item_bytes: u64 = scalars.iter().map(|scalar| u64::from(scalar.bytes())).sum();
-    let needed = shape.iter().fold(item_bytes, |bytes, &size| bytes.saturating_mul(size));
+    let shape = header.shape();
+    let width = width(shape, &inner, extent, element)?;
+    let needed = shape.iter().fold(item_bytes as u64, |bytes, &size| bytes.saturating_mul(size));
     ensure!(
         data.len() as u64 == needed,
         "the array's shape needs {needed} bytes of data, but the file has {}",
         data.len()
     );
 
-    let mut leaves = Vec::new();
-    for item in 0..needed / item_bytes {
+    let mut bits = Vec::new();
+    for item in 0..(data.len() / item_bytes) as u64 {
         // In Fortran's order, the first index changes fastest.
         let transposed =
             || shape.iter().rev().fold((0, item), |(at, rest), size| (at * size + rest % size, rest / size)).0;
-        let mut rest = &data[(if header.order() == Order::C { item } else { transposed() } * item_bytes) as usize..];
-        for (scalar, &is_big_endian) in scalars.iter().zip(&orders) {
-            let bytes = rest.split_off(..scalar.bytes() as usize).unwrap_or_default().iter();
+        let start = if header.order() == Order::C { item } else { transposed() } as usize * item_bytes;
+        for (scalar, (offset, ty)) in scalars.iter().zip(&fields) {
+            let bytes = data[start + offset..][..scalar.bytes() as usize].iter();
             let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-            leaves.push(if is_big_endian { bytes.fold(0, append) } else { bytes.rfold(0, append) });
+            bits.push(if ty.endianness() == Endianness::Big { bytes.fold(0, append) } else { bytes.rfold(0, append) });
         }
     }
-    Ok(leaves)
+    Ok(Leaves { bits, width })
 }
 
 pub fn write(bytes: &[u8], element: &Element, width: Option<u32>) -> anyhow::Result<Vec<u8>> {
