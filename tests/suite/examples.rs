@@ -1,7 +1,28 @@
 //! Each program in `examples/`: `verify` passes, and `run` agrees with the plain way to do the job.
 
+use crate::support::{Folder, read, root, scangen};
+
+/// The simulator's `max` drops a NaN, which lavapipe's needn't.
+fn assert_special_values(device: &str) {
+    for (name, clause, input, expected) in [
+        ("log_sum_exp", "", "0 inf inf 1 NaN inf", "0|inf|inf|inf|NaN|NaN"),
+        ("log_sum_exp", "", "-inf NaN -inf", "-inf|NaN|NaN"),
+        ("argmax", "", "1 NaN 5 NaN", "NaN 1"),
+        ("argmax", "rows", "1 7 2\n9 3 inf", "7 1|inf 5"),
+    ] {
+        let program = format!("{} {clause} workgroup 2", read(&format!("examples/{name}.scan")));
+        let output = scangen(&["run", "--device", device, "-e", &program]).input(input).succeeds();
+        assert_eq!(output.trim_end().replace('\n', "|"), expected, "{name} of {input}");
+    }
+}
+
+#[test]
+fn infinities_and_nans_on_the_simulator() {
+    assert_special_values("sim");
+}
+
 mod needs_lavapipe {
-    use crate::support::{Folder, root};
+    use super::*;
 
     const LEN: usize = 9000;
 
@@ -39,6 +60,11 @@ mod needs_lavapipe {
         for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
             assert!((found - expected).abs() <= 1e-4 * expected.abs().max(1.0), "{index}: {found}, not {expected}");
         }
+    }
+
+    #[test]
+    fn infinities_and_nans() {
+        assert_special_values("llvmpipe");
     }
 
     #[test]

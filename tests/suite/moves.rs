@@ -1,6 +1,6 @@
 //! Sorts, histograms and selections, on the inputs that other implementations got wrong.
 
-use crate::support::{Folder, Run, SIMULATED_WAVES, scangen, verify};
+use crate::support::{Folder, Run, SIMULATED_WAVES, scangen, simulate_words, verify};
 
 const SORT: &str = "sort radix over u32 with index";
 const ODD: &str = "fn odd(x: u32) -> bool { return x % 2 == 1; } select odd over u32";
@@ -74,6 +74,21 @@ fn values_and_starts_have_files_of_their_own() {
     run("--values values.txt --starts-out s.txt -o keys.npy").fails(2, "needs --values-out");
     run("--values values.txt --starts-out s.txt --values-out ./s.txt").fails(2, "two outputs");
     run("--values values.txt --starts-out -").fails(2, "only --input and -o");
+}
+
+#[test]
+fn padding_moves_with_its_element() {
+    let elements = [[2, 0, 0, 77], [1, 0, 0, 88], [3, 0, 0, 99u32]];
+    let select = "fn odd(v: vec3u) -> bool { return v.x % 2 == 1; } select odd over vec3u workgroup 2";
+    assert_eq!(simulate_words(select, 4, &elements.concat()), elements[1..].concat());
+
+    let (folder, sort) = (Folder::new(), "sort radix over u32 bits 0..2 with vec3u workgroup 2");
+    folder.write("in.bin", bytemuck::cast_slice(&elements));
+    folder
+        .scangen(&["run", "--wave=4", "-e", sort, "--values=in.bin", "--values-out=out.bin"])
+        .input("2 1 3")
+        .succeeds();
+    assert_eq!(folder.bytes("out.bin"), bytemuck::cast_slice::<_, u8>(&[1, 0, 2].map(|at| elements[at])));
 }
 
 #[test]
