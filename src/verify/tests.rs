@@ -116,6 +116,28 @@ mod needs_lavapipe {
         assert_eq!(planted(&format!("{SUM} rows"), edit).2.index % 32, 2);
     }
 
+    /// The operator doesn't commute, and each run meets the states that other data left in the same scratch.
+    #[test]
+    fn look_back_keeps_order_run_after_run() {
+        const LONGEST: u32 = 1 << 19;
+        let (gpu, plan) = (Gpu::open("").unwrap(), Plan::of(AFFINE));
+        let units = gpu.units(&plan).unwrap();
+        let mut loaded = Loaded::new(&gpu, &units[0], LONGEST).unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        for run in 0..10 {
+            let len = if run % 3 == 1 { random.u32(1..LONGEST) } else { LONGEST };
+            // Odd gains never multiply to zero, so every element has a part in all later results.
+            let input: Vec<_> = (0..len).map(|_| [random.u32(..) | 1, random.u32(..)]).collect();
+            let mut buffers = [input.concat(), vec![0; 2 * len as usize]];
+            loaded.execute(len, 1, &mut buffers).unwrap();
+            let mut expected = [1u32, 0];
+            for (index, ([gain, bias], found)) in input.into_iter().zip(buffers[1].chunks(2)).enumerate() {
+                expected = [expected[0].wrapping_mul(gain), expected[1].wrapping_mul(gain).wrapping_add(bias)];
+                assert_eq!(found, expected, "run {run}, element {index} of {len}");
+            }
+        }
+    }
+
     /// With no polls, every workgroup computes the whole chain itself, instead of reading prefixes.
     #[test]
     fn deterministic_bits_survive_the_fallback_and_any_window() {

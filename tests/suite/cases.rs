@@ -55,13 +55,6 @@ mod needs_lavapipe {
     }
 
     #[test]
-    fn look_back_keeps_order_run_after_run() {
-        for _ in 0..10 {
-            assert_counts_ones(SUM, 8, 1 << 20);
-        }
-    }
-
-    #[test]
     fn no_carry_is_lost_between_tiles() {
         let output = run_words("scan exclusive sum over u32", 8, &[1, 2, 3, 4].repeat(4096));
         assert_eq!(output.last(), Some(&40956));

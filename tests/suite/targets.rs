@@ -4,7 +4,7 @@ use scangen::{Options, Target};
 
 use crate::support::{Folder, HEADLINE, SUM, compile, kernel_manifest, snapshot};
 
-/// Between them, these use every template, and names that naga would change.
+/// Between them, these use every template of a kernel, and names that naga would change.
 pub const VARIED: &str = "
     peaks = scan inclusive max over vec3<f32> workgroup 256
     offsets2 = scan exclusive sum over u32 strategy shared
@@ -13,7 +13,17 @@ pub const VARIED: &str = "
     running = scan exclusive product over vec3<f32> packed in_place
     total = reduce sum over f32 workgroup 128
     lowest = reduce min over f32 workgroup 1 strategy shared
+    row_ends = reduce max over u32 rows workgroup 4
+    ordered = scan inclusive sum over f32 deterministic segmented workgroup 4
+    tree = scan exclusive sum over u32 algorithm blelloch workgroup 4
+    doubling = scan inclusive sum over f32 algorithm hillis_steele workgroup 4
+    pairs = sort radix over u64 with index workgroup 16
+    cells = sort counting over i32 range -9..99 starts workgroup 4 strategy shared
+    shades = histogram over u32 range 0..256
+    odd = select is_odd over u32 with f16 workgroup 4
+    fn is_odd(x: u32) -> bool { return x % 2u == 1u; }
 ";
+const VARIED_KERNELS: usize = 15;
 
 pub fn compile_varied(flags: &[&str]) -> Folder {
     let folder = Folder::new();
@@ -166,7 +176,7 @@ mod needs_spirv_tools {
     fn spirv_is_valid_for_vulkan_1_1() {
         for flags in [&[][..], &["--push-constants"]] {
             let folder = compile_varied(&[&["--target", "spirv"], flags].concat());
-            assert_eq!(folder.list("").len(), 7);
+            assert_eq!(folder.list("").len(), VARIED_KERNELS);
             for file in folder.list("") {
                 tool("spirv-val", &["--target-env", "vulkan1.1", &file]).in_folder(&folder).succeeds();
             }
@@ -236,7 +246,10 @@ mod needs_dawn {
     fn tint_accepts_the_webgpu_target() {
         let folder = compile_varied(&["--target", "webgpu"]);
         let script = root().join("tests/web/tint.js");
-        assert_eq!(tool("node", &[]).arg(&script).arg(folder.path("")).succeeds().matches("accepted").count(), 7);
+        assert_eq!(
+            tool("node", &[]).arg(&script).arg(folder.path("")).succeeds().matches("accepted").count(),
+            VARIED_KERNELS
+        );
 
         let kinds = Folder::new();
         kinds
