@@ -54,7 +54,9 @@ pub fn of_scalar(body: &mut Builder, scalar: Scalar, value: Value) -> Bits {
         Scalar::U32 => vec![value],
         Scalar::I32 | Scalar::F32 => vec![body.bitcast(value, TypeInner::Scalar(naga::Scalar::U32))],
         Scalar::F16 => {
-            let halves = body.add(Expression::Splat { size: VectorSize::Bi, value });
+            // Unlike a splat, this shows its type in the WGSL, by which the Rust host finds it for wgpu 30.
+            let ty = body.intern(pair(Scalar::F16));
+            let halves = body.add(Expression::Compose { ty, components: vec![value; 2] });
             vec![body.bitcast(halves, TypeInner::Scalar(naga::Scalar::U32))]
         }
         Scalar::U64 | Scalar::I64 | Scalar::F64 => {

@@ -25,8 +25,7 @@ impl Case {
     }
 
     /// Lengths around the kernel's tile, in an order that leaves a longer run's state in the scratch.
-    pub fn examples(&self, kernel: &Kernel) -> (Vec<Call>, Vec<Buffers>) {
-        let tile = number(&kernel.description()["passes"][0]["groups"]["per"]) as usize;
+    pub fn examples(&self, tile: usize) -> (Vec<Call>, Vec<Buffers>) {
         let mut random = Rng::with_seed(1);
         let lengths = [5 * tile + 3, 0, 1, tile, 11 * tile - 1, tile + 1, 2 * tile + tile / 3];
         lengths.into_iter().map(|len| (self.example)(&mut random, len)).unzip()
@@ -34,10 +33,14 @@ impl Case {
 
     pub fn check(&self, route: Route, clauses: &str) {
         let kernel = self.compile(route, clauses);
-        let (calls, expected) = self.examples(&kernel);
+        let (calls, expected) = self.examples(tile_of(&kernel));
         let found = kernel.run(&calls).unwrap_or_else(|failure| panic!("{failure}"));
         assert_outputs(&calls, &found, &expected);
     }
+}
+
+pub fn tile_of(kernel: &Kernel) -> usize {
+    number(&kernel.description()["passes"][0]["groups"]["per"]) as usize
 }
 
 pub fn assert_outputs(calls: &[Call], found: &[Buffers], expected: &[Buffers]) {
@@ -155,7 +158,7 @@ pub const MATRICES_IN_STRUCTS: Case = Case {
 
 /// Each prefix is a small number of units, so every sum is exact. One component's unit is subnormal.
 pub const HALVES: Case = Case {
-    program: "offsets = scan exclusive sum over vec2<f16>",
+    program: "halves = scan exclusive sum over vec2<f16>",
     example: |random, len| {
         let of_units =
             |[x, y]: [i16; 2]| [f32::from(x), f32::from(y) / (1 << 24) as f32].map(|it| f16::from_f32(it).to_bits());
@@ -169,12 +172,12 @@ pub const HALVES: Case = Case {
 };
 
 pub const LONGS: Case = Case {
-    program: "offsets = scan exclusive sum over i64",
+    program: "longs = scan exclusive sum over i64",
     example: |random, len| exclusive_scan((0..len).map(|_| random.i64(..)), 0, i64::wrapping_add),
 };
 
 /// Whole numbers that an `f32` can't hold, whose sums are exact.
 pub const DOUBLES: Case = Case {
-    program: "offsets = scan exclusive sum over f64",
+    program: "doubles = scan exclusive sum over f64",
     example: |random, len| exclusive_scan((0..len).map(|_| f64::from(random.u32(..))), 0.0, |a, b| a + b),
 };

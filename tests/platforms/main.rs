@@ -8,6 +8,9 @@ mod routes;
 #[allow(dead_code, reason = "other test crates use the rest")]
 #[path = "../suite/support.rs"]
 mod support;
+#[path = "../suite/hosts/user_crates.rs"]
+mod user_crates;
+mod wgpu_versions;
 
 /// A module for a route, with a test for each case and the clauses that it gets there.
 macro_rules! route {

@@ -51,6 +51,7 @@ impl Kernel {
             wgpu::Backend::BrowserWebGpu => {
                 shader(device, &[variant.browser_prelude, variant.wgsl].concat())
             }
+            _ if is_wgpu_30() => shader(device, &for_wgpu_30(variant.wgsl)),
             _ => shader(device, variant.wgsl),
         };
         let mut pipelines = std::collections::HashMap::new();

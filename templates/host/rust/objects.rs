@@ -5,6 +5,26 @@ pub(super) fn shader(device: &wgpu::Device, wgsl: &str) -> wgpu::ShaderModule {
     })
 }
 
+/// wgpu doesn't give its version, but this feature came in 31.
+fn is_wgpu_30() -> bool {
+    wgpu::Features::from_name("CORE_FEATURES_AND_LIMITS").is_none()
+}
+
+/// wgpu 30 refuses the directive for `f64` that 31 requires, and has no bitcast between a word
+/// and two `f16`s. No other name in a kernel has two underscores in its middle.
+fn for_wgpu_30(wgsl: &str) -> String {
+    let mut text = wgsl
+        .replace("enable wgpu_f64;", "")
+        .replace("bitcast<vec2<f16>>(", "to__halves(")
+        .replace("bitcast<u32>(vec2<f16>(", "to__word(vec2<f16>(");
+    if text.contains("enable f16;") {
+        text += "
+            fn to__halves(word: u32) -> vec2<f16> { return vec2<f16>(unpack2x16float(word)); }
+            fn to__word(halves: vec2<f16>) -> u32 { return pack2x16float(vec2<f32>(halves)); }";
+    }
+    text
+}
+
 pub(super) fn pipeline(
     device: &wgpu::Device,
     module: &wgpu::ShaderModule,
