@@ -26,6 +26,15 @@ apt_install() {
   quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
 }
 
+# Installs those of these Debian packages that are absent.
+get_packages() {
+  local package absent=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || absent+=("$package")
+  done
+  [[ ${#absent[@]} == 0 ]] || apt_install "${absent[@]}" || missing+=("${absent[@]}")
+}
+
 # Records a tool as missing unless the command after its name succeeds.
 need() { quietly "${@:2}" || missing+=("$1"); }
 

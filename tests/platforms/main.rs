@@ -3,6 +3,8 @@
 #![cfg(feature = "cli")]
 
 mod cases;
+mod direct3d;
+mod metal_stand_in;
 #[allow(dead_code, reason = "other test crates use the rest")]
 mod routes;
 #[allow(dead_code, reason = "other test crates use the rest")]
@@ -58,8 +60,35 @@ route! {
 
 route! {
     wgpu_through_fxc, WgpuFxc,
+    scan: SCAN "workgroup 8 strategy shared",
     reduction: REDUCTION "workgroup 8 strategy shared",
+    selection: SELECTION "workgroup 8 strategy shared",
     sort: SORT "workgroup 8 strategy shared",
+    matrices: MATRICES "workgroup 8 strategy shared",
+    matrices_in_structs: MATRICES_IN_STRUCTS "workgroup 8 strategy shared",
+}
+
+route! {
+    wgpu_through_dxc, WgpuDxc,
+    scan: SCAN "workgroup 32",
+    reduction: REDUCTION "workgroup 32",
+    selection: SELECTION "workgroup 32",
+    sort: SORT "workgroup 32",
+    matrices: MATRICES "workgroup 32",
+    matrices_in_structs: MATRICES_IN_STRUCTS "workgroup 32",
+    longs: LONGS "workgroup 32",
+}
+
+route! {
+    metal_through_clang, Metal,
+    scan: SCAN "",
+    reduction: REDUCTION "",
+    selection: SELECTION "",
+    sort: SORT "",
+    matrices: MATRICES "",
+    matrices_in_structs: MATRICES_IN_STRUCTS "",
+    halves: HALVES "",
+    longs: LONGS "",
 }
 
 route! {

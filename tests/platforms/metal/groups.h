@@ -6,8 +6,13 @@
 
 namespace metal::stand_in {
 
-// These two become whatever type a kernel's parameter has.
-struct Buffer {
+// These become whatever type a kernel's parameter has.
+struct BufferPointer {
+    uint binding;
+    template <class T> operator T *() const { return static_cast<T *>(stand_in_buffer(binding)); }
+};
+
+struct BufferReference {
     uint binding;
     template <class T> operator T &() const { return *static_cast<T *>(stand_in_buffer(binding)); }
 };

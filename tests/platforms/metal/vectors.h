@@ -1,6 +1,5 @@
 // The stand-in's scalars and vectors, and their operators.
 #pragma once
-#pragma clang system_header
 
 using uchar = unsigned char;
 using ushort = unsigned short;

@@ -1,6 +1,6 @@
 //! Microsoft's own compilers under Wine, and the stand-ins for Direct3D that run their bytecode on Vulkan.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use naga::back::hlsl::ShaderModel;
@@ -56,8 +56,8 @@ impl Compiler {
 pub enum Runtime {
     /// Wine's Direct3D 11.
     Eleven,
-    /// The same, with a host that leaves one pass's buffers bound when it binds the next one's.
-    ElevenWithoutUnbinding,
+    /// DXVK's Direct3D 11, which unlike Wine's shows what happens to a host that leaves buffers bound.
+    Dxvk { unbinds: bool },
     /// vkd3d.
     Twelve,
 }
@@ -65,8 +65,13 @@ pub enum Runtime {
 impl Runtime {
     pub fn run(self, job: &Job, shaders: &[Vec<u8>]) -> Result<Vec<Buffers>, Failure> {
         match self {
-            Self::Eleven => native::run(&mut direct3d_11(), job, shaders),
-            Self::ElevenWithoutUnbinding => native::run(direct3d_11().arg("--leave-bound"), job, shaders),
+            Self::Eleven => native::run(&mut on_display(&direct3d_11_host()), job, shaders),
+            Self::Dxvk { unbinds } => {
+                let folder = host_beside_dxvk();
+                let mut host = on_display(&folder.path("host.exe"));
+                host.env("WINEDLLOVERRIDES", "d3d11,dxgi=n").args((!unbinds).then_some("--leave-bound"));
+                native::run(&mut host, job, shaders)
+            }
             Self::Twelve => native::run(&mut direct3d_12(), job, shaders),
         }
     }
@@ -78,9 +83,24 @@ fn wine(program: &Path) -> Command {
     command
 }
 
-fn direct3d_11() -> Command {
+fn direct3d_11_host() -> PathBuf {
+    native::build("direct3d11", MINGW, &["-ld3d11"])
+}
+
+/// Only the libraries in a program's own folder come before Wine's.
+fn host_beside_dxvk() -> Folder {
+    let folder = Folder::new();
+    std::fs::copy(direct3d_11_host(), folder.path("host.exe")).unwrap();
+    for library in ["d3d11.dll", "dxgi.dll"] {
+        let installed = native::installed(&format!("target/tools/dxvk/usr/lib/dxvk/wine64/{library}.so"));
+        std::fs::copy(installed, folder.path(library)).unwrap();
+    }
+    folder
+}
+
+fn on_display(program: &Path) -> Command {
     assert!(std::env::var_os("DISPLAY").is_some(), "Wine's Direct3D needs a display; run scripts/test-platforms");
-    let mut command = wine(&native::build("direct3d11", MINGW, &["-ld3d11"]));
+    let mut command = wine(program);
     command.env("WINE_D3D_CONFIG", "renderer=vulkan");
     command
 }

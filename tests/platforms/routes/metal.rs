@@ -10,7 +10,7 @@ const CLANG: &str = "clang-16";
 
 /// Metal's literals are single precision, and its `half` arithmetic rounds at each step.
 const DIALECT: &str = "-x c++ -std=c++17 -nostdinc -fdeclspec -fno-exceptions -fno-strict-aliasing \
-    -Xclang -cl-single-precision-constant -fexcess-precision=16 -ffp-contract=off";
+    -Xclang -cl-single-precision-constant -fexcess-precision=16 -ffp-contract=off -Wno-user-defined-literals";
 
 /// Without the last flag, an array of one element at the end of a struct could have any length.
 const CHECKS: &str = "-w -fsanitize=bounds -fno-sanitize-recover=all -fstrict-flex-arrays=3";
@@ -66,7 +66,8 @@ fn caller(msl: &str, entry_point: &str, sized: &[u32]) -> Result<String, Failure
         } else if parameter.contains("threadgroup ") {
             format!("metal::stand_in::Shared{{{number}}}")
         } else if let Some(binding) = attribute.strip_prefix("buffer(") {
-            format!("metal::stand_in::Buffer{{{}}}", binding.trim_end_matches(')'))
+            let form = if parameter.contains('*') { "Pointer" } else { "Reference" };
+            format!("metal::stand_in::Buffer{form}{{{}}}", binding.trim_end_matches(')'))
         } else {
             format!("metal::stand_in::{attribute}()")
         }

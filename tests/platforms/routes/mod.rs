@@ -45,7 +45,9 @@ impl Route {
         match self {
             Self::Fxc | Self::Unity | Self::WgpuFxc => false,
             // DXC compiles `f16`, but vkd3d refuses the bytecode.
-            Self::Dxc | Self::WgpuDxc => feature != "shader-f16",
+            Self::Dxc => feature != "shader-f16",
+            // wgpu has `f64` only on Vulkan.
+            Self::WgpuDxc => !["shader-f16", "shader-f64"].contains(&feature),
             Self::Metal | Self::WgpuMetal => feature != "shader-f64",
         }
     }
