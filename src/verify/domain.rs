@@ -26,11 +26,11 @@ pub enum Demand {
     SameIntegers,
 }
 
-/// How many inputs didn't meet the demand, and how many of those had no stand-in.
+/// Whether any input didn't meet the demand, and whether any of those had no stand-in.
 #[derive(Default)]
 pub struct Refused {
-    pub found: usize,
-    pub left: usize,
+    pub found: bool,
+    pub left: bool,
 }
 
 struct Judge<'a> {
@@ -87,11 +87,13 @@ pub fn restrict(plan: &Plan, map: &Map, demand: Demand, case: &Case, buffers: &m
         if judge.accepts(&input, index) {
             continue;
         }
-        refused.found += 1;
+        refused.found = true;
         let stand_ins = &*stand_ins.get_or_insert_with(|| judge.stand_ins(map, index, &mut random));
         match (0..RETRIES).filter_map(|_| random.choice(stand_ins)).find(|input| judge.accepts(input, index)) {
             Some(input) => map.input.write(input.iter().copied(), bytes),
-            None => refused.left += 1,
+            // With no stand-ins, judging the rest could change nothing.
+            None if stand_ins.is_empty() => return Refused { found: true, left: true },
+            None => refused.left = true,
         }
     }
     refused

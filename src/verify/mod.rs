@@ -144,16 +144,16 @@ impl Verifier<'_> {
         // case runs again without the inputs that are open to it.
         let mut steady = self.buffers(case);
         let unsteady = domain::restrict(self.plan, map, Demand::SameIntegers, case, &mut steady);
-        if unsteady.found == 0 {
+        if !unsteady.found {
             return Ok(failure);
         }
         buffers.swap_with_slice(&mut steady);
         let operator = self.plan.kernel.fold().map(|fold| &fold.operator);
         let keeps_errors_small =
             matches!(operator, Some(Operator::Builtin(Builtin::Sum | Builtin::Min | Builtin::Max)));
-        let failure = self.run_once(executor, case, buffers, unsteady.left > 0 && keeps_errors_small)?;
+        let failure = self.run_once(executor, case, buffers, unsteady.left && keeps_errors_small)?;
         anyhow::ensure!(
-            failure.is_none() || unsteady.left == 0 || keeps_errors_small,
+            failure.is_none() || !unsteady.left || keeps_errors_small,
             "`{}` can't be verified on this device: `{}` makes integers from floats whose last digits differ between \
              devices, and only `sum`, `min` and `max` keep such a difference small",
             self.plan.kernel.name,
