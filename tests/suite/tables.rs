@@ -38,6 +38,7 @@ fn tables_are_read_and_doubts_are_told() {
         (POINTS, "0,1,2\n7,9,4\n", "0 1 2|7 9 4", "`header=False`"),
         (POINTS, "0,1,2\n3,4,5\n", "0 1 2|3 4 5", ""),
         (max, "0\n0.5\n2\n", "0|0.5|2", ""),
+        (ROWS, "0x1;2,3\n4;5;6\n", "6|15", ""),
         (ROWS, "1,2,3\n4,5,6\n", "6|15", ""),
         ("reduce sum over vec2u rows", "1 2 3 4\n5 6 7 8\n", "4 6|12 14", ""),
     ] {

@@ -44,6 +44,7 @@ impl<'a> Table<'a> {
         let mut record = csv::StringRecord::new();
         for lines in self.lines.chunk_by(|a, b| a.delimiter == b.delimiter) {
             let text: String = lines.iter().flat_map(|line| [line.content(), "\n"]).collect();
+            let text = if lines[0].delimiter == b',' { text.replace(';', ",") } else { text };
             let mut reader = reader(&text, lines[0].delimiter);
             for &line in lines {
                 let mut read = || {
@@ -62,8 +63,9 @@ impl<'a> Line<'a> {
     fn new(number: usize, text: &'a str) -> Option<Self> {
         let text = Some(without_comment(text)).filter(|text| !text.trim().is_empty())?;
         let line = Self { number, text, delimiter: b'\t' };
-        // Beside semicolons, a comma is a decimal point.
-        let delimiter = b";,".iter().find(|delimiter| line.content().as_bytes().contains(delimiter));
+        // Beside semicolons, a comma is a decimal point. Hexadecimal integers have none, so there both separate.
+        let candidates = if text.contains("0x") { b",;" } else { b";," };
+        let delimiter = candidates.iter().find(|delimiter| line.content().as_bytes().contains(delimiter));
         Some(Self { delimiter: *delimiter.unwrap_or(&line.delimiter), ..line })
     }
 
