@@ -4,6 +4,7 @@
 
 mod cases;
 mod direct3d;
+mod every_kind;
 mod metal_stand_in;
 #[allow(dead_code, reason = "other test crates use the rest")]
 mod routes;

@@ -54,12 +54,17 @@ impl Route {
 
     /// Compiles a program that has one kernel.
     pub fn compile(self, program: &str) -> Result<Kernel, Failure> {
+        self.compile_with(program, Options::new())
+    }
+
+    /// The options must leave one kernel.
+    pub fn compile_with(self, program: &str, options: Options) -> Result<Kernel, Failure> {
         let target = match self {
             Self::Fxc | Self::Unity | Self::Dxc => Target::Hlsl,
             Self::WgpuFxc | Self::WgpuDxc | Self::WgpuMetal => Target::Wgsl,
             Self::Metal => Target::Msl,
         };
-        let options = Options::new().unity(self == Self::Unity).push_constants(self == Self::Dxc);
+        let options = options.unity(self == Self::Unity).push_constants(self == Self::Dxc);
         let output = |target| match scangen::compile(program, &options.clone().target(target)) {
             Ok(outputs) => Ok(outputs[0].text().unwrap().to_owned()),
             Err(error) => Err(error.to_string()),

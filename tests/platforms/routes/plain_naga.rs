@@ -34,8 +34,8 @@ pub fn hlsl(
         binding_map: (0..count).map(|binding| (ResourceBinding { group: 0, binding }, target(binding))).collect(),
         fake_missing_bindings: false,
         special_constants_binding: Some(target(count)),
-        // That is wgpu's default. The generated host turns it off, which the route to Metal covers.
-        zero_initialize_workgroup_memory: true,
+        // wgpu's default is to zero it, and the generated host's is not to. Each compiler gets one of those.
+        zero_initialize_workgroup_memory: shader_model >= hlsl::ShaderModel::V6_0,
         restrict_indexing: true,
         force_loop_bounding: true,
         ..Default::default()
