@@ -1,8 +1,10 @@
 //! What is particular to Direct3D.
 
 use crate::cases::{HALVES, SORT, assert_outputs, tile_of};
-use crate::routes::Route;
-use crate::routes::direct3d::Runtime;
+use crate::routes::direct3d::{Compiler, Runtime};
+use crate::routes::job::Access::{Read, Write};
+use crate::routes::{Route, plain_naga};
+use crate::support::read;
 
 /// Direct3D 11 won't bind a buffer for reading while it is bound for writing.
 #[test]
@@ -22,5 +24,14 @@ fn dxc_compiles_halves() {
         let kernel = HALVES.compile(route, "workgroup 32");
         let shaders = kernel.shaders(&kernel.job(&[])).unwrap_or_else(|failure| panic!("{failure}"));
         assert!(shaders[0].starts_with(b"DXBC"));
+    }
+}
+
+#[test]
+fn the_hosts_shader_for_indirect_lengths_compiles_as_wgpu_translates_it() {
+    let wgsl = read("templates/host/prepare.wgsl");
+    for compiler in [Compiler::FxcInWgpu, Compiler::DxcInWgpu { halves: false }] {
+        let (hlsl, name) = plain_naga::hlsl(&wgsl, "prepare", &[Read, Read, Write, Write], compiler.model()).unwrap();
+        compiler.compile(&hlsl, &name).unwrap_or_else(|failure| panic!("{failure}"));
     }
 }

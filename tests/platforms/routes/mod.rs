@@ -6,7 +6,7 @@ pub mod direct3d;
 pub mod job;
 pub mod metal;
 mod native;
-mod plain_naga;
+pub mod plain_naga;
 
 use scangen::{Options, Target};
 use serde_json::Value;
