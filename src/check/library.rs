@@ -3,12 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Handle, Module};
 
 use super::{Type, invalid, limits, purity, types};
 use crate::diagnostic::{MAX_SHOWN, Problem, Span, nearest};
-use crate::interpret::{Code, Fault};
+use crate::interpret::{self, Code, Fault};
 use crate::syntax::{ast, identifiers};
 
 /// Goes before each of the user's names where it meets the templates.
@@ -59,6 +58,10 @@ impl Library {
             declarations.iter().filter_map(|it| purity::check_declaration(source, it).err()).collect();
         if !refused.is_empty() {
             problems.extend(refused);
+            return None;
+        }
+        if let Err(problem) = limits::check_constants(source, declarations) {
+            problems.push(problem);
             return None;
         }
         let kept: Vec<_> = declarations.iter().filter(|it| it.keyword.value != "enable").collect();
@@ -201,7 +204,7 @@ fn function_at_fault<'a>(text: &str, declarations: &'a [ast::Declaration]) -> Op
 type WgslError = (String, Vec<(naga::Span, String)>, Vec<String>);
 
 fn read(text: &str, declarations: &[ast::Declaration]) -> Result<(Module, Code), WgslError> {
-    let module = naga::front::wgsl::parse_str(text).map_err(|error| {
+    let mut module = naga::front::wgsl::parse_str(text).map_err(|error| {
         if let Some(name) = error.labels().next().is_none().then(|| function_at_fault(text, declarations)).flatten() {
             let (message, label) = invalid::explain_unplaced(name.value, error.message());
             return (message, vec![(naga_span(&name.span), label)], Vec::new());
@@ -220,7 +223,8 @@ fn read(text: &str, declarations: &[ast::Declaration]) -> Result<(Module, Code),
     if let Some((span, what)) = purity::find_effect(&module) {
         return Err((format!("a function may not use {what}"), vec![(span, purity::WHY.into())], Vec::new()));
     }
-    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|error| {
+    interpret::complete_returns(&mut module);
+    let info = interpret::validate(&module).map_err(|error| {
         let (message, label) = invalid::explain(&module, error.as_inner());
         (message, vec![(error.spans().last().map(|(span, _)| *span).unwrap_or_default(), label)], Vec::new())
     })?;

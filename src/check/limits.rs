@@ -1,5 +1,9 @@
 //! Limits on how much a program declares. They bound the depth of recursion, here and in naga.
 
+mod constants;
+
+pub use constants::check_constants;
+
 use naga::{Expression, Handle, Module, Type, TypeInner};
 
 use crate::diagnostic::{Problem, Span};

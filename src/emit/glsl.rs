@@ -8,13 +8,13 @@ use super::names::Names;
 use super::{Unit, patches};
 use crate::Error;
 use crate::check::reserved::Language;
-use crate::lower::{Params, Shader};
+use crate::lower::{Params, Shader, portable};
 use crate::plan::{Binding, Role};
 
 const VERSION: &str = "#version 450 core\n";
 
 pub fn write(unit: &Unit) -> Result<String, Error> {
-    let mut shader = unit.shader.clone();
+    let mut shader = portable::for_language(&unit.shader, portable::Language::Glsl)?;
     let names = Names::of_kernel(&mut shader);
     let macros: Vec<_> = unit.shader.module.entry_points.iter().map(|it| pass_macro(&it.name)).collect();
     let pass_text = |position: usize| {

@@ -7,7 +7,7 @@ use super::names::Names;
 use super::{Feature, Unit, patches};
 use crate::Error;
 use crate::check::reserved::Language;
-use crate::lower::Shader;
+use crate::lower::{Shader, portable};
 use crate::plan::Binding;
 
 pub fn write(unit: &Unit) -> Result<String, Error> {
@@ -49,11 +49,11 @@ pub fn patched(
     model: ShaderModel,
     bindings: u32,
 ) -> Result<(String, Names), Error> {
-    let mut shader = patches::without_double_casts(shader)?;
+    let mut shader = patches::without_double_casts(&portable::for_language(shader, portable::Language::Hlsl)?)?;
     let names = hide_names(&mut shader);
     let text = patches::fill_double_casts(from_naga(&shader, model, bindings)?, &names)?;
     let text = patches::name_nested_array_casts(&patches::without_calls_in_constants(&text));
-    let text = patches::with_working_setters(&patches::with_plain_shared_accesses(&text));
+    let text = patches::copy_matrices_by_columns(&patches::with_plain_shared_accesses(&text));
     Ok((patches::unwrap_conditions(&patches::with_portable_selects(&text)), names))
 }
 

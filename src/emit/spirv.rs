@@ -4,6 +4,7 @@ use naga::back::spv::{Options, WriterFlags, ZeroInitializeWorkgroupMemoryMode, w
 
 use super::{Unit, names, patches};
 use crate::Error;
+use crate::lower::portable;
 
 pub fn write(unit: &Unit) -> Result<Vec<u8>, Error> {
     let words = patches::strip_16_bit_storage(&patches::strip_private_layouts(&from_naga(unit)?));
@@ -21,6 +22,6 @@ pub fn from_naga(unit: &Unit) -> Result<Vec<u32>, Error> {
         use_storage_input_output_16: false,
         ..Options::default()
     };
-    let shader = names::named_finally(&unit.shader);
+    let shader = names::named_finally(&portable::for_language(&unit.shader, portable::Language::Spirv)?);
     write_vec(&shader.module, &shader.info, &options, None).map_err(Error::internal)
 }

@@ -44,7 +44,9 @@ pub fn body(unit: &Unit) -> Result<String, Error> {
 }
 
 pub fn from_naga(shader: &Shader) -> Result<String, Error> {
-    write_string(&shader.module, &shader.info, WriterFlags::empty()).map_err(Error::internal)
+    let declared = patches::with_scalars_declared(shader)?;
+    let Shader { module, info } = declared.as_ref().unwrap_or(shader);
+    Ok(patches::with_exact_greatest_float(&write_string(module, info, WriterFlags::empty()).map_err(Error::internal)?))
 }
 
 fn header(unit: &Unit, needs: Vec<String>) -> String {

@@ -14,10 +14,12 @@ mod number;
 mod skew;
 #[cfg(test)]
 mod tests;
+mod validity;
 
 pub use code::Code;
 pub use invocation::{Fault, Invocation};
 pub use number::{Number, from_bits, to_bits};
+pub use validity::{complete_returns, validate};
 #[cfg(feature = "cli")]
 pub use {
     effect::{Address, Effect, WaveEffect, WaveOperation, combine},

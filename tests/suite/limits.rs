@@ -95,6 +95,32 @@ fn types() {
 }
 
 #[test]
+fn constants() {
+    let refused = |program: String| assert!(errors(&program).contains("the limit of 4194304 values"), "{program}");
+    let eightfold = |n| {
+        "const a0 = array(1,1,1,1,1,1,1,1);".to_owned()
+            + &each(n, |i| format!("const a{} = array({});", i + 1, format!("a{i},").repeat(8)))
+    };
+    refused(eightfold(8) + &with_body("let v = a8; return a;"));
+    refused(with_body(&(eightfold(8) + "return a;")));
+    // Each mention counts.
+    refused(eightfold(4) + &with_body(&("_ = a4[0];".repeat(200) + "return a;")));
+    scangen::compile(&(eightfold(3) + &with_body("return u32(a3[1][2][3][4]);")), &Options::new()).unwrap();
+
+    let structs = "alias S0 = u32;".to_owned() + &each(28, |i| format!("struct S{} {{ a: S{i}, b: S{i} }}", i + 1));
+    let values = each(28, |i| format!("const s{0} = S{0}(s{i}, /* ) */ (s{i}));", i + 1));
+    refused(format!("{structs} const s0 = 1u; {values}") + &with_body("return s28.a.b.a;"));
+    refused(structs + &with_body("return u32(S28());"));
+
+    // Neither arithmetic nor taking a part makes a constant larger.
+    let step = |i| {
+        format!("const c{0} = array(c{i}[1] + c{i}[0] * 0, max(c{i}[0], c{i}[1])); const d{0} = d{i} * d{i};", i + 1)
+    };
+    let chain = "const c0 = array(1u, 2u); const d0 = 1u;".to_owned() + &each(100, step);
+    scangen::compile(&(chain + &with_body("return c100[a % 2] + d100;")), &Options::new()).unwrap();
+}
+
+#[test]
 fn statements() {
     let kernels = |n| each(n, |i| format!("k{i} = reduce sum over i32 init -1\n"));
     assert_eq!(scangen::compile(&kernels(256), &Options::new().kernel("k255")).unwrap().len(), 1);
@@ -108,4 +134,16 @@ fn text_and_errors() {
     assert!(errors(&with_body(&"_ = a;".repeat(11_000))).contains("function is too long"));
     assert!(errors(&" ".repeat(2 << 20)).contains("1 MiB"));
     assert!(errors(&"? ;".repeat(1000)).ends_with("and 975 more errors"));
+}
+
+#[test]
+fn a_path_without_a_result_and_a_constant_divisor_of_zero_are_still_refused() {
+    for body in [
+        "loop { if a > 0 { break; } return a; }",
+        "while true { return a; }",
+        "loop { continuing { break if a > 0; } }",
+    ] {
+        assert!(errors(&with_body(body)).contains("every path must end with a `return`"), "{body}");
+    }
+    assert!(errors(&with_body("let zero = 0u; return a / zero + a / 0;")).contains("zero"));
 }

@@ -5,6 +5,7 @@ use crate::Error;
 use crate::emit::names::{Kind, Names};
 use crate::lower::Shader;
 use crate::lower::builder::Builder;
+use crate::lower::portable::{FROM_WORDS, TO_WORDS};
 
 /// naga gives a constant buffer the name of its variable, or for root constants another than the manifest's.
 pub fn name_constant_buffer(hlsl: &str, names: &mut Names, binding: &str) -> Result<String, Error> {
@@ -14,11 +15,12 @@ pub fn name_constant_buffer(hlsl: &str, names: &mut Names, binding: &str) -> Res
         .or_else(|_| replace(hlsl, &format!("cbuffer {variable}_block :"), &named))
 }
 
-/// The templates' functions that take an `f64` apart and put it together, with HLSL for their bodies.
-const DOUBLE_CASTS: [(&str, &str); 2] = [
-    ("join_f64", "return asdouble($.x, $.y);"),
-    ("split_f64", "uint low, high;\n    asuint($, low, high);\n    return uint2(low, high);"),
-];
+const JOIN: &str = "return asdouble($.x, $.y);";
+const SPLIT: &str = "uint low, high;\n    asuint($, low, high);\n    return uint2(low, high);";
+
+/// The functions that put an `f64` together and take it apart, for the templates and for users, with their HLSL.
+const DOUBLE_CASTS: [(&str, &str); 4] =
+    [("join_f64", JOIN), ("split_f64", SPLIT), (FROM_WORDS, JOIN), (TO_WORDS, SPLIT)];
 
 /// naga's HLSL can't bitcast an `f64`. This empties the functions that do, for [`fill_double_casts`].
 pub fn without_double_casts(shader: &Shader) -> Result<Shader, Error> {
@@ -108,10 +110,21 @@ pub fn name_nested_array_casts(hlsl: &str) -> String {
     mend_lines(hlsl, name)
 }
 
-/// naga's setters for matrices of two rows take their target by value, so they change nothing.
-pub fn with_working_setters(hlsl: &str) -> String {
-    let is_setter = |line: &str| line.starts_with("void SetMat") || line.starts_with("void __set_");
-    hlsl.split_inclusive('\n').map(|line| line.replacen('(', "(inout ", is_setter(line).into())).collect()
+/// naga fills a member that is an array of two-row matrices by casting them to structs of columns. Slang refuses that.
+pub fn copy_matrices_by_columns(hlsl: &str) -> String {
+    let copy = |line: &str| {
+        let (member, cast) = line.strip_prefix("    ret.")?.strip_suffix(';')?.split_once(" = (__mat")?;
+        let ((ty, argument), columns) = (cast.split_once(')')?, cast.chars().next()?.to_digit(10)?);
+        let (mut loops, mut indices) = (String::new(), String::new());
+        for (depth, len) in ty.split(['[', ']']).skip(1).step_by(2).enumerate() {
+            loops += &format!("for (int at{depth} = 0; at{depth} < {len}; at{depth}++) ");
+            indices += &format!("[at{depth}]");
+        }
+        let copies =
+            (0..columns).map(|column| format!("ret.{member}{indices}._{column} = {argument}{indices}[{column}]; "));
+        Some(format!("    {loops}{{ {}}}", copies.collect::<String>()))
+    };
+    mend_lines(hlsl, copy)
 }
 
 const SELECT: &str = "#ifndef scangen_select
@@ -130,12 +143,13 @@ pub fn with_portable_selects(hlsl: &str) -> String {
     if rewritten == hlsl { rewritten } else { SELECT.to_owned() + &rewritten }
 }
 
-/// A ternary fills its brackets, or else the right side of an assignment.
+/// A ternary fills its brackets, or else what is assigned or returned.
 fn replace_ternaries(mut line: String) -> String {
     while let Some(question) = line.find(" ? ") {
         let (before, after) = (&line[..question], &line[question + 3..]);
         let opening = at_top_level(before.char_indices().rev(), [')', '('], '(');
-        let start = opening.map(|at| at + 1).or_else(|| Some(before.find(" = ")? + 3));
+        let after_word = |word: &str| Some(before.find(word)? + word.len());
+        let start = opening.map(|at| at + 1).or_else(|| after_word(" = ")).or_else(|| after_word(" return "));
         let colon = at_top_level(after.char_indices(), ['(', ')'], ':');
         let end = at_top_level(after.char_indices(), ['(', ')'], if opening.is_some() { ')' } else { ';' });
         let (Some(start), Some(colon), Some(end)) = (start, colon, end) else { break };

@@ -9,12 +9,14 @@ mod msl;
 mod spirv;
 #[cfg(test)]
 mod tests;
+mod wgsl;
 
 pub use glsl::*;
 pub use hlsl::*;
 pub use includes::*;
 pub use msl::*;
 pub use spirv::*;
+pub use wgsl::*;
 
 use crate::Error;
 

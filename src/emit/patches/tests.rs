@@ -156,12 +156,29 @@ fn naga_makes_hlsls_shared_loads_and_stores_interlocked() {
 }
 
 #[test]
-fn naga_sets_matrices_by_value_and_selects_vectors_with_a_ternary() {
-    let program = "fn add(a: mat2x2f, b: mat2x2f) -> mat2x2f { return mat2x2f(select(a[0], b[0], a[1] > b[1]), vec2f(vec2i(a[1]) % vec2i(b[1]))); }
+fn naga_still_selects_vectors_with_a_ternary() {
+    let program = "fn add(a: mat2x2f, b: mat2x2f) -> mat2x2f { return mat2x2f(select(a[0], b[0], a[1] > b[1]), vec2f(abs(vec2i(a[1])) % vec2i(b[1]))); }
         operator add identity mat2x2f() unchecked reduce add over mat2x2f";
     with_unit(program, |unit| {
         let (before, after) = (plain_hlsl(unit).unwrap(), hlsl::write(unit).unwrap());
-        assert!(!before.contains("(inout Scanned obj") && after.contains("(inout Scanned obj"));
         assert!(before.contains(" ? ") && !after.rsplit_once("#endif").unwrap().1.contains(" ? "));
+    });
+}
+
+#[test]
+fn naga_still_casts_arrays_of_matrices() {
+    let program = "struct S { m: array<mat2x2f, 2> }
+        fn f(x: mat2x2f) -> f32 { return S(array(x, x)).m[1][0].y; } reduce sum over f32 map f";
+    with_unit(program, |unit| {
+        assert!(plain_hlsl(unit).unwrap().contains("[2])arg0;") && !hlsl::write(unit).unwrap().contains("[2])arg0;"));
+    });
+}
+
+#[test]
+fn naga_still_misses_scalars_and_rounds_the_greatest_float() {
+    with_unit("fn f(x: f32) -> f32 { return min(f32(f16(x)), 0x1.fffffep127f); } reduce sum over f32 map f", |unit| {
+        let (before, after) = (naga_wgsl(&unit.shader), crate::emit::wgsl::body(unit).unwrap());
+        assert!(!before.contains("enable f16;") && after.contains("enable f16;"));
+        assert!(before.contains("340282350") && after.contains("0x1.fffffep+127f"));
     });
 }

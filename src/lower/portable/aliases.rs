@@ -5,7 +5,7 @@
 
 use naga::{Handle, Module, Type, TypeInner};
 
-use super::operands::type_in;
+use super::operands::{type_in, types_in};
 
 pub fn merge(module: &mut Module) {
     let mut merged: Vec<Handle<Type>> = Vec::new();
@@ -30,10 +30,7 @@ pub fn merge(module: &mut Module) {
     uses.extend(module.global_expressions.iter_mut().filter_map(|(_, expression)| type_in(expression)));
     let entry_points = module.entry_points.iter_mut().map(|entry_point| &mut entry_point.function);
     for function in module.functions.iter_mut().map(|(_, function)| function).chain(entry_points) {
-        uses.extend(function.arguments.iter_mut().map(|argument| &mut argument.ty));
-        uses.extend(function.result.iter_mut().map(|result| &mut result.ty));
-        uses.extend(function.local_variables.iter_mut().map(|(_, variable)| &mut variable.ty));
-        uses.extend(function.expressions.iter_mut().filter_map(|(_, expression)| type_in(expression)));
+        uses.extend(types_in(function));
     }
     uses.into_iter().for_each(|ty| *ty = merged[ty.index()]);
 }

@@ -9,31 +9,6 @@ use naga::{ArraySize, Expression, Statement, TypeInner, VectorSize};
 use super::rewriter::Rewriter;
 use crate::lower::builder::Value;
 
-/// `s.m[i] = column` and `s.m[i][j] = number` change a copy of the matrix, and store that.
-pub fn store_to_any_column(it: &mut Rewriter, statement: &Statement) -> Option<()> {
-    let Statement::Store { pointer, value } = *statement else { return None };
-    let is_number = matches!(it.content_of(pointer), TypeInner::Scalar(_));
-    let column = if is_number { it.base_of(pointer)? } else { pointer };
-    let Expression::Access { base: matrix, index } = *it.expression(column) else { return None };
-    if !matches!(it.content_of(matrix), TypeInner::Matrix { .. }) || !is_split(it, matrix) {
-        return None;
-    }
-    let before = it.load(matrix);
-    let copy = it.spill("columns", before);
-    let mut target = it.add(Expression::Access { base: copy, index });
-    if is_number {
-        target = match *it.expression(pointer) {
-            Expression::Access { index, .. } => it.add(Expression::Access { base: target, index }),
-            Expression::AccessIndex { index, .. } => it.member(target, index),
-            _ => unreachable!("it has a base"),
-        };
-    }
-    it.store(target, value);
-    let after = it.load(copy);
-    it.store(matrix, after);
-    Some(())
-}
-
 pub fn store_by_columns(it: &mut Rewriter, statement: &Statement) -> Option<()> {
     let Statement::Store { pointer, value } = *statement else { return None };
     is_split(it, pointer).then(|| store_columns(it, pointer, value))
@@ -56,21 +31,6 @@ pub fn read_by_columns(it: &mut Rewriter, expression: &Expression) -> Option<Val
         _ => return None,
     };
     Some(gather_columns(it, whole))
-}
-
-/// A struct with an array of such matrices is built in a variable.
-pub fn construct_by_columns(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
-    let Expression::Compose { ty, ref components } = *expression else { return None };
-    let TypeInner::Struct { members, .. } = &it.module.types[ty].inner else { return None };
-    if !members.iter().any(|member| is_array_of_them(it, member.ty)) {
-        return None;
-    }
-    let built = it.variable("built", ty);
-    for (index, &component) in (0..).zip(components) {
-        let member = it.member(built, index);
-        it.store(member, component);
-    }
-    Some(it.load(built))
 }
 
 fn has_two_rows(it: &Rewriter, ty: &TypeInner) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! Images, rays and cooperative matrices need a global variable or an extension, and checking refuses both.
 
-use naga::{AtomicFunction, Block, Expression, GatherMode, Handle, Statement, Type};
+use naga::{AtomicFunction, Block, Expression, Function, GatherMode, Handle, Statement, Type};
 
 use crate::lower::builder::Value;
 
@@ -60,6 +60,15 @@ pub fn type_in(expression: &mut Expression) -> Option<&mut Handle<Type>> {
         | Expression::SubgroupOperationResult { ty } => Some(ty),
         _ => None,
     }
+}
+
+/// Every mention of a type in a function.
+pub fn types_in(function: &mut Function) -> impl Iterator<Item = &mut Handle<Type>> {
+    let arguments = function.arguments.iter_mut().map(|argument| &mut argument.ty);
+    arguments
+        .chain(function.result.iter_mut().map(|result| &mut result.ty))
+        .chain(function.local_variables.iter_mut().map(|(_, variable)| &mut variable.ty))
+        .chain(function.expressions.iter_mut().filter_map(|(_, expression)| type_in(expression)))
 }
 
 /// The parts of one statement. An `Emit` has none.

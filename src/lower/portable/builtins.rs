@@ -1,0 +1,86 @@
+//! Built-in functions that a language lacks, or that naga writes wrongly.
+
+use naga::{Expression, Literal, MathFunction as F, Scalar, ScalarKind};
+
+use super::constants::is_constant;
+use super::polyfills::{call, call_for_each};
+use super::rewriter::Rewriter;
+use crate::lower::builder::Value;
+
+/// The function, the scalar of its first argument, and the arguments.
+pub fn as_call(it: &Rewriter, expression: &Expression) -> Option<(F, Scalar, Vec<Value>)> {
+    let Expression::Math { fun, arg, arg1, arg2, arg3 } = *expression else { return None };
+    Some((fun, it.scalar_of(arg)?, [Some(arg), arg1, arg2, arg3].into_iter().flatten().collect()))
+}
+
+pub fn in_every_language(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
+    let (function, scalar, arguments) = as_call(it, expression)?;
+    Some(match function {
+        // naga writes these as operators with no brackets around them.
+        F::Pack4xU8 | F::Pack4xU8Clamp | F::Atanh => {
+            let value = it.add(expression.clone());
+            it.name(value, if function == F::Atanh { "angle" } else { "bytes" });
+            value
+        }
+        // naga's HLSL takes the least integer to below -1.
+        F::Unpack4x8snorm | F::Unpack2x16snorm => {
+            let value = it.add(expression.clone());
+            let least = it.literal_like(value, Literal::F32(-1.0));
+            it.math(F::Max, value, Some(least))
+        }
+        F::Clamp if scalar.kind != ScalarKind::Float && !arguments[1..].iter().all(|&bound| is_constant(it, bound)) => {
+            call(it, "ordered_clamp", &arguments)
+        }
+        // Slang, and naga's GLSL, take an unsigned integer for a signed one.
+        F::Abs if scalar.kind == ScalarKind::Uint => it.add(Expression::As { expr: arguments[0], target: scalar }),
+        F::SmoothStep => call(it, "smooth_step", &arguments),
+        F::Ldexp if scalar == Scalar::F64 => call_for_each(it, "scale_double", &arguments),
+        F::Ldexp => call_for_each(it, "scale_by_power_of_two", &arguments),
+        _ => return None,
+    })
+}
+
+pub fn of_wide_integers(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
+    let (function, Scalar::U64 | Scalar::I64, arguments) = as_call(it, expression)? else { return None };
+    let name = match function {
+        F::CountOneBits => "count_one_bits",
+        F::CountLeadingZeros => "count_leading_zeros",
+        F::CountTrailingZeros => "count_trailing_zeros",
+        F::FirstLeadingBit => "first_leading_bit",
+        F::FirstTrailingBit => "first_trailing_bit",
+        F::ReverseBits => "reverse_bits",
+        F::ExtractBits => "extract_bits",
+        F::InsertBits => "insert_bits",
+        F::Sign => "wide_sign",
+        _ => return None,
+    };
+    Some(call_for_each(it, name, &arguments))
+}
+
+/// naga's SPIR-V would declare capabilities for these that few hosts enable.
+pub fn of_bytes(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
+    let (function, _, arguments) = as_call(it, expression)?;
+    let name = match function {
+        F::Pack4xI8 | F::Pack4xU8 => "pack_bytes",
+        F::Pack4xI8Clamp => "pack_clamped_signed_bytes",
+        F::Pack4xU8Clamp => "pack_clamped_bytes",
+        F::Unpack4xI8 => "unpack_signed_bytes",
+        F::Unpack4xU8 => "unpack_bytes",
+        F::Dot4I8Packed => "dot_signed_bytes",
+        F::Dot4U8Packed => "dot_bytes",
+        _ => return None,
+    };
+    Some(call(it, name, &arguments))
+}
+
+/// naga's SPIR-V extends an integer by the sign of the type that it becomes, rather than by its own.
+pub fn widening(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
+    let Expression::As { expr, target } = *expression else { return None };
+    let wide = match (it.scalar_of(expr)?, target) {
+        (Scalar::U32, Scalar::I64) => Scalar::U64,
+        (Scalar::I32, Scalar::U64) => Scalar::I64,
+        _ => return None,
+    };
+    let expr = it.add(Expression::As { expr, target: wide });
+    Some(it.add(Expression::As { expr, target }))
+}

@@ -1,0 +1,108 @@
+//! The ways from a batch to its results, each through tools that aren't naga.
+
+use scangen::{Options, Target};
+use serde_json::{Value, json};
+
+use crate::batch::{Batch, Scalars, results_in};
+use crate::compilers;
+use crate::manifest_host::{Compile, Host, count, list, number};
+use crate::support::{Folder, root, tool};
+
+/// A folder with the target's file, and the manifest.
+fn compile(batch: &Batch, target: Target) -> (Folder, Value) {
+    let (folder, options) = (Folder::new(), Options::new().target(target).target(Target::Manifest));
+    for output in scangen::compile(&batch.program(), &options).unwrap_or_else(|error| panic!("{error}")) {
+        folder.write(output.file_name(), output.bytes());
+    }
+    let manifest = serde_json::from_str(&folder.text("k.json")).unwrap();
+    (folder, manifest)
+}
+
+fn run_command(batch: &Batch, device: &str) -> Vec<u32> {
+    let folder = Folder::new();
+    folder.write("k.scan", batch.program());
+    folder.write("in.bin", bytemuck::cast_slice(&batch.input()));
+    folder.scangen(&["run", "k.scan", "--input", "in.bin", "-o", "out.bin", device]).succeeds();
+    results_in(&bytemuck::pod_collect_to_vec(&folder.bytes("out.bin")))
+}
+
+/// The rewritten module, on the same interpreter.
+pub fn simulator(batch: &Batch) -> Vec<u32> {
+    run_command(batch, "--wave=32")
+}
+
+pub fn wgpu(batch: &Batch) -> Vec<u32> {
+    run_command(batch, "--device=llvmpipe")
+}
+
+fn on_vulkan(batch: &Batch, manifest: &Value, compile: Compile) -> Vec<u32> {
+    let input = batch.input();
+    let mut host = Host::new(manifest, &manifest["kernels"][0], compile);
+    results_in(&host.run(&|_| bytemuck::cast_slice(&input).to_vec(), input.len() as u64 / 4))
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+pub fn spirv(batch: &Batch) -> Vec<u32> {
+    let (folder, manifest) = compile(batch, Target::Spirv);
+    tool("spirv-val", &["--target-env", "vulkan1.1", "k.spv"]).in_folder(&folder).succeeds();
+    let listing = tool("spirv-dis", &["k.spv"]).in_folder(&folder).succeeds();
+    assert!(
+        !listing.contains("OpCapability Int8") && !listing.contains("OpCapability DotProduct"),
+        "it needs more than it says"
+    );
+    on_vulkan(batch, &manifest, &|_, pass| (folder.bytes("k.spv"), text(&pass["entry_point"]).into()))
+}
+
+pub fn glslang(batch: &Batch) -> Vec<u32> {
+    let (folder, manifest) = compile(batch, Target::Glsl);
+    on_vulkan(batch, &manifest, &|_, pass| {
+        (compilers::glslang(&folder, "k.glsl", &[text(&pass["glsl_macro"])]), "main".into())
+    })
+}
+
+pub fn slang(batch: &Batch) -> Vec<u32> {
+    let (folder, manifest) = compile(batch, Target::Hlsl);
+    on_vulkan(batch, &manifest, &|_, pass| {
+        let entry_point = text(&pass["entry_point"]);
+        (compilers::slang(&folder, "k.hlsl", entry_point), entry_point.into())
+    })
+}
+
+fn on_dawn(batch: &Batch, code: &str, storage_buffers: usize, dispatches: Vec<Value>) -> Vec<u32> {
+    let features = &["shader-f16"][..usize::from(batch.scalars == Scalars::Half)];
+    let job = json!({ "code": code, "features": features, "input": batch.input(), "storageBuffers": storage_buffers, "dispatches": dispatches });
+    let folder = Folder::new();
+    let run =
+        tool("node", &[]).arg(root().join("tests/web/dispatch.js")).arg(folder.write("job.json", job.to_string()));
+    run.arg(folder.path("output")).succeeds();
+    bytemuck::pod_collect_to_vec(&folder.bytes("output"))
+}
+
+pub fn dawn(batch: &Batch) -> Vec<u32> {
+    let (folder, manifest) = compile(batch, Target::WebGpu);
+    let (kernel, len) = (&manifest["kernels"][0], batch.input().len() as u64 / 4);
+    let dispatches = list(&kernel["passes"]).iter().filter(|pass| len >= number(&pass["min_len"])).map(|pass| {
+        json!({ "entryPoint": pass["entry_point"], "groups": count(&pass["groups"], len, 1), "uniform": [len, pass["step"], 0, 0] })
+    });
+    results_in(&on_dawn(batch, &folder.text("k.webgpu.wgsl"), list(&kernel["bindings"]).len(), dispatches.collect()))
+}
+
+/// The text as it was written, with neither scangen nor naga. This tests the reference, and that the text is valid WGSL.
+pub fn dawn_alone(batch: &Batch) -> Vec<u32> {
+    let kernel = "
+        @group(0) @binding(0) var<storage> input: array<vec4u>;
+        @group(0) @binding(1) var<storage, read_write> output: array<vec4u>;
+        @compute @workgroup_size(32) fn main(@builtin(global_invocation_id) id: vec3u) {
+            output[id.x] = any_case(input[id.x], id.x);
+        }";
+    let code = [if batch.scalars == Scalars::Half { "enable f16;\n" } else { "" }, &batch.wgsl(), kernel].concat();
+    on_dawn(
+        batch,
+        &code,
+        2,
+        vec![json!({ "entryPoint": "main", "groups": batch.input().len() / 4 / 32, "uniform": [0] })],
+    )
+}
