@@ -25,10 +25,6 @@ fn double_round(value: f64) -> f64 {
     return select(below, below + 1.0, value - below > 0.5 || (value - below == 0.5 && is_odd));
 }
 
-fn double_fract(value: f64) -> f64 {
-    return value - floor(value);
-}
-
 fn double_remainder(dividend: T, divisor: T) -> T {
     return dividend - divisor * trunc(dividend / divisor);
 }

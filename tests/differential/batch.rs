@@ -22,7 +22,7 @@ pub enum Scalars {
 #[derive(Clone, Copy)]
 pub enum Comparison {
     Exact,
-    /// The first two words are `f32`s, whose sum is the result. The error is relative, or absolute near zero.
+    /// The result is an `f32` in the first word, or an `f64` in the next two. The error is relative, or absolute near zero.
     Within(f64),
 }
 
@@ -112,7 +112,9 @@ impl Case {
 
 impl Comparison {
     fn holds(self, found: &[u32], expected: &[u32]) -> bool {
-        let value = |words: &[u32]| f64::from(f32::from_bits(words[0])) + f64::from(f32::from_bits(words[1]));
+        let value = |words: &[u32]| {
+            f64::from(f32::from_bits(words[0])) + f64::from_bits(u64::from(words[1]) | u64::from(words[2]) << 32)
+        };
         match self {
             Self::Exact => found == expected,
             Self::Within(error) => (value(found) - value(expected)).abs() <= error * (1.0 + value(expected).abs()),

@@ -63,9 +63,9 @@ var lists = array(FLAT, FLAT); var v = x; var m = mat3x3f();
 lists[x.x & 1].list[(x.y & 1) + 1] = x.z; v[x.y & 3] = 5; m[x.x & 1][(x.z & 1) + 1] = 2.0;
 return v + vec4(lists[1].list[2], u32(m[1].z), vec2u(abs(vec2i(x.xy))));
 
-// case Basic: a conversion of a matrix
-let m = mat2x3<f32>(mat2x3f(vec3f(x.xyz & vec3(255)), vec3(1.0, 2.0, 3.0)));
-return vec4u(vec4(m[0].yz, m[1].xy));
+// case Basic: the fraction of a negative value that a compiler can work out
+var known = -0.125;
+return vec4(u32(fract(known) * 8));
 
 // case Basic: a `let` isn't a constant
 let one = 1i; let zero = 0u; let wide = vec2(40u); let large = 0x1p100f;

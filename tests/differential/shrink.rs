@@ -63,7 +63,7 @@ fn drop_unused(batch: &mut Batch) {
         let (wgsl, mut lines) = (batch.wgsl(), batch.declarations.lines());
         let words = || wgsl.split(|c: char| !c.is_alphanumeric() && c != '_');
         let is_unused = |line: &str| {
-            let name = ["fn ", "const K", "struct "]
+            let name = ["fn ", "const K", "struct ", "alias "]
                 .iter()
                 .find(|start| line.starts_with(**start))
                 .and(line.split([' ', '(']).nth(1));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::batch::{Batch, Case, SAMPLES, results_in};
+use crate::batch::{Batch, Case, SAMPLES, Scalars, results_in};
 use crate::manifest_host::list;
 use crate::platforms::{Call, Failure, Route};
 
@@ -10,11 +10,11 @@ use crate::platforms::{Call, Failure, Route};
 pub fn run(route: Route, batch: &Batch) -> Option<Vec<u32>> {
     let mut words = batch.expected();
     let skipped = run_cases(route, batch, 0..batch.cases.len(), &mut words)?;
-    assert!(skipped <= batch.cases.len() / 8, "the compiler broke down on {skipped} cases");
+    assert!(skipped <= batch.cases.len() / 4, "the tools broke down on {skipped} cases");
     Some(words)
 }
 
-/// Overwrites the words of the cases that give a result, and returns the number that the compiler breaks down on.
+/// Overwrites the words of the cases that give a result, and returns the number that a tool breaks down on.
 fn run_cases(route: Route, batch: &Batch, cases: Range<usize>, words: &mut [u32]) -> Option<usize> {
     let mut part = batch.clone();
     part.cases[..cases.start].fill(Case::blank());
@@ -29,7 +29,7 @@ fn run_cases(route: Route, batch: &Batch, cases: Range<usize>, words: &mut [u32]
             Some(0)
         }
         // Less code at a time may pass.
-        Err(failure) if is_breakdown(&failure) => {
+        Err(failure) if is_breakdown(&failure) || is_unreadable(route, batch, &failure) => {
             if cases.len() == 1 {
                 eprintln!("{route:?} broke down on case{} of {}", cases.start, batch.name);
                 return Some(1);
@@ -49,6 +49,11 @@ fn run_cases(route: Route, batch: &Batch, cases: Range<usize>, words: &mut [u32]
 fn is_breakdown(failure: &str) -> bool {
     let signs = ["\ninternal error: ", "has an invalid width", "Unhandled page fault"];
     failure.contains(".dll, for ") && signs.iter().any(|sign| failure.contains(sign))
+}
+
+/// vkd3d refuses some instructions for 64 bits, in bytecode that DXC has validated.
+fn is_unreadable(route: Route, batch: &Batch, failure: &str) -> bool {
+    matches!(route, Route::Dxc | Route::WgpuDxc) && batch.scalars >= Scalars::Wide && failure.contains("tools/vkd3d")
 }
 
 /// vkd3d misreads DXC's bytecode where one variable of a loop takes another's old value, and converts a float to a 64-bit

@@ -1,6 +1,6 @@
 //! Built-in functions that a language lacks, or that naga writes wrongly.
 
-use naga::{Expression, Literal, MathFunction as F, Scalar, ScalarKind};
+use naga::{BinaryOperator, Expression, Literal, MathFunction as F, Scalar, ScalarKind};
 
 use super::constants::is_constant;
 use super::polyfills::{call, call_for_each};
@@ -33,6 +33,11 @@ pub fn in_every_language(it: &mut Rewriter, expression: &Expression) -> Option<V
         }
         // Slang, and naga's GLSL, take an unsigned integer for a signed one.
         F::Abs if scalar.kind == ScalarKind::Uint => it.add(Expression::As { expr: arguments[0], target: scalar }),
+        // DXC gets the wrong fraction for a negative value that it can work out itself.
+        F::Fract => {
+            let whole = it.math(F::Floor, arguments[0], None);
+            it.binary(BinaryOperator::Subtract, arguments[0], whole)
+        }
         F::SmoothStep => call(it, "smooth_step", &arguments),
         F::Ldexp if scalar == Scalar::F64 => call_for_each(it, "scale_double", &arguments),
         F::Ldexp => call_for_each(it, "scale_by_power_of_two", &arguments),

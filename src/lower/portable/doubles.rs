@@ -28,7 +28,6 @@ pub fn functions(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
         (F::Floor, _) => (call_for_each, "double_floor"),
         (F::Ceil, _) => (call_for_each, "double_ceil"),
         (F::Round, _) => (call_for_each, "double_round"),
-        (F::Fract, _) => (call_for_each, "double_fract"),
         (F::Sign, _) => (call_for_each, "double_sign"),
         (F::Step, _) => (call_for_each, "double_step"),
         (F::Mix, _) => (call_for_each, "double_mix"),

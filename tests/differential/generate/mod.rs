@@ -81,9 +81,11 @@ impl Generator {
         let ty = self.type_for(form);
         let (scalar, value) = (ty.scalar().unwrap(), self.fill(form, &ty, 0));
         let component = if ty.parts().is_empty() { String::new() } else { format!("[x.w % {}]", ty.parts().len()) };
-        let parts = format!("vec2(f32(v), f32(v - {scalar}(f32(v))))");
-        let body =
-            format!("var calls = 0u; let v = (-{value}){component};\nreturn vec4(bitcast<vec2u>({parts}), 0, 0);");
+        let words = match scalar {
+            Scalar::F64 => "0, u32(bitcast<u64>(v)), u32(bitcast<u64>(v) >> 32), 0",
+            _ => "bitcast<u32>(f32(v)), 0, 0, 0",
+        };
+        let body = format!("var calls = 0u; let v = (-{value}){component};\nreturn vec4({words});");
         let tolerance = match scalar {
             Scalar::F16 => 5e-2,
             Scalar::F32 => 1e-3,
@@ -114,10 +116,9 @@ impl Generator {
             6 | 7 => Type::Array(self.any_type(depth - 1).into(), self.random.usize(1..=3)),
             _ => {
                 let members: Vec<_> = (0..self.random.usize(1..=3)).map(|_| self.any_type(depth - 1)).collect();
-                let (name, alias) = (self.fresh("S"), self.fresh("A"));
-                let rest: String =
-                    members.iter().enumerate().skip(1).map(|(at, ty)| format!(", m{at}: {ty}")).collect();
-                self.declare(&name, format!("struct {name} {{ m0: {alias}{rest} }} alias {alias} = {};", members[0]));
+                let declared: String = members.iter().enumerate().map(|(at, ty)| format!("m{at}: {ty}, ")).collect();
+                let name = self.fresh("S");
+                self.declare(&name, format!("struct {name} {{ {declared}}}"));
                 Type::Struct(name, members)
             }
         }

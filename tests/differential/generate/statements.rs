@@ -224,8 +224,9 @@ impl Generator {
                     (ty, format!("(*{name})"), Some(root))
                 }
                 None => {
-                    let ty = self.any_type(2);
-                    declared += &format!(", {name}: {ty}");
+                    let (ty, alias) = (self.any_type(2), self.fresh("A"));
+                    self.declare(&alias, format!("alias {alias} = {ty};"));
+                    declared += &format!(", {name}: {alias}");
                     arguments += &format!(", {}", self.constant_or_expression(&ty, 1));
                     (ty, (*name).into(), None)
                 }
