@@ -47,10 +47,10 @@ impl Batch {
         let (mut text, mut calls) = (self.declarations.clone(), String::new());
         for (number, case) in self.cases.iter().enumerate() {
             text += &format!("\nfn case{number}(x: vec4u) -> vec4u {{\n{}\n}}\n", case.body);
-            calls += &format!("case {number} {{ return case{number}(x); }}\n");
+            // Within a `switch`, FXC would break down on many more cases.
+            calls += &format!("if index / {SAMPLES} == {number} {{ return case{number}(x); }}\n");
         }
-        let switch = format!("switch index / {SAMPLES} {{\n{calls}default {{ return x; }} }}");
-        text + &format!("fn any_case(x: vec4u, index: u32) -> vec4u {{ {switch} }}\n")
+        text + &format!("fn any_case(x: vec4u, index: u32) -> vec4u {{\n{calls}return x;\n}}\n")
     }
 
     /// The kernel `k` calls the map in one place only, and [`results_in`] undoes its scan.

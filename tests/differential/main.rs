@@ -117,7 +117,7 @@ mod needs_lavapipe {
 
         #[test]
         fn the_original_text() {
-            check(|batch| (batch.name != regressions::OVERLAPPING).then(|| routes::dawn_alone(batch)), Scalars::Half);
+            check(|batch| (batch.name != regressions::BEYOND_WGSL).then(|| routes::dawn_alone(batch)), Scalars::Half);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::batch::{Batch, Case, Comparison, Scalars};
 
-pub const OVERLAPPING: &str = "overlapping_pointers";
+pub const BEYOND_WGSL: &str = "beyond_wgsl";
 
 /// Those for which a route has the scalars.
 pub fn batches(kinds: &[Scalars]) -> Vec<Batch> {
@@ -12,13 +12,13 @@ pub fn batches(kinds: &[Scalars]) -> Vec<Batch> {
     kinds
         .iter()
         .map(|&scalars| batch(scalars))
-        .chain([overlapping_pointers()])
+        .chain([beyond_wgsl()])
         .chain(kinds.contains(&Scalars::Half).then_some(alone))
         .collect()
 }
 
-/// WGSL forbids two pointers into one variable, but naga doesn't.
-fn overlapping_pointers() -> Batch {
+/// WGSL forbids two pointers into one variable, and constant bounds in the wrong order, but naga doesn't.
+fn beyond_wgsl() -> Batch {
     let declarations = "
         struct Pair { a: u32, b: u32 }
         fn swap_and_add(a: ptr<function, u32>, b: ptr<function, u32>) { let old = *a; *a = *b; *b = old; *a += 1u; }
@@ -26,9 +26,9 @@ fn overlapping_pointers() -> Batch {
     let body = "
         var list = array(x.x, x.y); var pair = Pair(x.z, x.w);
         swap_and_add(&list[x.z & 1], &list[x.w & 1]); pass_on(&pair, &pair.a); pass_on(&pair, &pair.b);
-        return vec4(list[0], list[1], pair.a, pair.b);";
+        return vec4(list[0], list[1], pair.a, pair.b) + clamp(x.x, 5u, 1u);";
     let cases = vec![Case { body: body.into(), comparison: Comparison::Exact }];
-    Batch { name: OVERLAPPING.into(), scalars: Scalars::Basic, declarations: declarations.into(), cases }
+    Batch { name: BEYOND_WGSL.into(), scalars: Scalars::Basic, declarations: declarations.into(), cases }
 }
 
 /// The cases that need just these scalars.

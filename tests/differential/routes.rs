@@ -63,12 +63,21 @@ pub fn glslang(batch: &Batch) -> Vec<u32> {
     })
 }
 
-pub fn slang(batch: &Batch) -> Vec<u32> {
+/// `None` where Slang turns valid HLSL into control flow that SPIR-V forbids, which lavapipe then refuses.
+pub fn slang(batch: &Batch) -> Option<Vec<u32>> {
     let (folder, manifest) = compile(batch, Target::Hlsl);
-    on_vulkan(batch, &manifest, &|_, pass| {
+    let through_slang = |_: &Value, pass: &Value| {
         let entry_point = text(&pass["entry_point"]);
-        (compilers::slang(&folder, "k.hlsl", entry_point), entry_point.into())
-    })
+        (compilers::slang(&folder, "k.hlsl", entry_point), entry_point.to_owned())
+    };
+    let found = std::panic::catch_unwind(|| on_vulkan(batch, &manifest, &through_slang));
+    if found.is_err() {
+        // For earlier versions, Slang has a harmless fault that `spirv-val` would stop at.
+        let arguments = "-lang hlsl k.hlsl -entry k_start -stage compute -target spirv -profile spirv_1_5 -O0 -o k.spv";
+        tool(root().join("tests/slangc.py"), &Vec::from_iter(arguments.split(' '))).in_folder(&folder).succeeds();
+        tool("spirv-val", &["k.spv"]).in_folder(&folder).fails(1, "not via a structured exit");
+    }
+    found.ok()
 }
 
 fn on_dawn(batch: &Batch, code: &str, storage_buffers: usize, dispatches: Vec<Value>) -> Vec<u32> {

@@ -28,9 +28,7 @@ pub fn in_every_language(it: &mut Rewriter, expression: &Expression) -> Option<V
             let least = it.literal_like(value, Literal::F32(-1.0));
             it.math(F::Max, value, Some(least))
         }
-        F::Clamp if scalar.kind != ScalarKind::Float && !arguments[1..].iter().all(|&bound| is_constant(it, bound)) => {
-            call(it, "ordered_clamp", &arguments)
-        }
+        F::Clamp if may_be_reversed(it, arguments[1], arguments[2]) => call(it, "ordered_clamp", &arguments),
         // Slang, and naga's GLSL, take an unsigned integer for a signed one.
         F::Abs if scalar.kind == ScalarKind::Uint => it.add(Expression::As { expr: arguments[0], target: scalar }),
         // DXC gets the wrong fraction for a negative value that it can work out itself.
@@ -43,6 +41,14 @@ pub fn in_every_language(it: &mut Rewriter, expression: &Expression) -> Option<V
         F::Ldexp => call_for_each(it, "scale_by_power_of_two", &arguments),
         _ => return None,
     })
+}
+
+/// WGSL leaves reversed bounds to the device only for floats, and browsers refuse them if they are constants.
+fn may_be_reversed(it: &Rewriter, low: Value, high: Value) -> bool {
+    match (it.expression(low), it.expression(high)) {
+        (Expression::Literal(low), Expression::Literal(high)) => low > high,
+        _ => it.type_of(low).scalar_kind() != Some(ScalarKind::Float) || is_constant(it, low) && is_constant(it, high),
+    }
 }
 
 pub fn of_wide_integers(it: &mut Rewriter, expression: &Expression) -> Option<Value> {

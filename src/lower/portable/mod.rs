@@ -15,6 +15,8 @@ mod polyfills;
 mod results;
 mod rewriter;
 mod stores;
+#[cfg(test)]
+mod tests;
 
 use naga::{Function, Module};
 
