@@ -69,10 +69,10 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationEr
         Err(error) => error,
     };
     let ValidationError::Function { source: FunctionError::Expression { source, .. }, .. } = error.as_inner() else {
-        return Err(error.into());
+        return Err(error);
     };
     if !matches!(source, ExpressionError::DivideByZero | ExpressionError::ShiftAmountTooLarge { .. }) {
-        return Err(error.into());
+        return Err(error);
     }
     // Other operators with the same type of result give the same information.
     let mut harmless = module.clone();
@@ -91,7 +91,7 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationEr
             }
         }
     }
-    plainly(&harmless).map_err(Into::into)
+    plainly(&harmless)
 }
 
 fn is_computed(function: &Function, value: Handle<Expression>) -> bool {

@@ -57,7 +57,7 @@ fn is_unreadable(route: Route, batch: &Batch, failure: &str) -> bool {
 }
 
 /// vkd3d misreads DXC's bytecode where one variable of a loop takes another's old value, and converts a float to a 64-bit
-/// integer as if to 32 bits. Some arithmetic on `f64` also comes out wrong there. Such cases only compile.
+/// integer as if to 32 bits. It also gets some arithmetic on `f64` wrong. Such cases only compile.
 fn is_misread(route: Route, case: &Case) -> bool {
     let signs = ["loop {", "for (", "statements", "* 0x1p6", "<f64>", "_f64("];
     matches!(route, Route::Dxc | Route::WgpuDxc) && signs.iter().any(|sign| case.body.contains(sign))

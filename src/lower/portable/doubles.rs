@@ -14,6 +14,8 @@ use crate::lower::builder::Value;
 pub const TO_WORDS: &str = "double_to_words";
 pub const FROM_WORDS: &str = "double_from_words";
 
+type Caller = fn(&mut Rewriter, &str, &[Value]) -> Value;
+
 /// HLSL would compute these with `f32`.
 pub fn functions(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
     if let Expression::Binary { op: BinaryOperator::Modulo, left, right } = *expression
@@ -23,7 +25,7 @@ pub fn functions(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
         return Some(call(it, "double_remainder", &arguments));
     }
     let (function, Scalar::F64, arguments) = as_call(it, expression)? else { return None };
-    let (call, name): (fn(&mut Rewriter, &str, &[Value]) -> Value, _) = match (function, it.type_of(arguments[0])) {
+    let (call, name): (Caller, _) = match (function, it.type_of(arguments[0])) {
         (F::Trunc, _) => (call_for_each, "double_trunc"),
         (F::Floor, _) => (call_for_each, "double_floor"),
         (F::Ceil, _) => (call_for_each, "double_ceil"),
