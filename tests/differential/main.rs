@@ -117,7 +117,10 @@ mod needs_lavapipe {
 
         #[test]
         fn the_original_text() {
-            check(|batch| (batch.name != regressions::BEYOND_WGSL).then(|| routes::dawn_alone(batch)), Scalars::Half);
+            check(
+                |batch| (batch.name != regressions::NEED_REWRITING).then(|| routes::dawn_alone(batch)),
+                Scalars::Half,
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::batch::{Batch, Case, Comparison, Scalars};
 
-pub const BEYOND_WGSL: &str = "beyond_wgsl";
+pub const NEED_REWRITING: &str = "need_rewriting";
 
 /// Those for which a route has the scalars.
 pub fn batches(kinds: &[Scalars]) -> Vec<Batch> {
@@ -12,23 +12,28 @@ pub fn batches(kinds: &[Scalars]) -> Vec<Batch> {
     kinds
         .iter()
         .map(|&scalars| batch(scalars))
-        .chain([beyond_wgsl()])
+        .chain([need_rewriting()])
         .chain(kinds.contains(&Scalars::Half).then_some(alone))
         .collect()
 }
 
-/// WGSL forbids two pointers into one variable, and constant bounds in the wrong order, but naga doesn't.
-fn beyond_wgsl() -> Batch {
+/// These can't run as they are written. WGSL forbids two pointers into one variable, and constant bounds in the wrong
+/// order, though naga doesn't. Mesa crashes at a product of transposes.
+fn need_rewriting() -> Batch {
     let declarations = "
         struct Pair { a: u32, b: u32 }
         fn swap_and_add(a: ptr<function, u32>, b: ptr<function, u32>) { let old = *a; *a = *b; *b = old; *a += 1u; }
         fn pass_on(pair: ptr<function, Pair>, part: ptr<function, u32>) { swap_and_add(&(*pair).a, part); }";
-    let body = "
+    let forbidden = "
         var list = array(x.x, x.y); var pair = Pair(x.z, x.w);
         swap_and_add(&list[x.z & 1], &list[x.w & 1]); pass_on(&pair, &pair.a); pass_on(&pair, &pair.b);
         return vec4(list[0], list[1], pair.a, pair.b) + clamp(x.x, 5u, 1u);";
-    let cases = vec![Case { body: body.into(), comparison: Comparison::Exact }];
-    Batch { name: BEYOND_WGSL.into(), scalars: Scalars::Basic, declarations: declarations.into(), cases }
+    let transposes = "
+        let v = vec4f(x & vec4(15));
+        let product = transpose(mat3x2f(v.xy, v.zw, v.yz)) * transpose(mat2x4f(v, v.wxzy));
+        return vec4u(vec4(product[0].xz, product[3].yz));";
+    let cases = [forbidden, transposes].map(|body| Case { body: body.into(), comparison: Comparison::Exact }).into();
+    Batch { name: NEED_REWRITING.into(), scalars: Scalars::Basic, declarations: declarations.into(), cases }
 }
 
 /// The cases that need just these scalars.

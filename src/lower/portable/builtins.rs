@@ -95,3 +95,15 @@ pub fn widening(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
     let expr = it.add(Expression::As { expr, target: wide });
     Some(it.add(Expression::As { expr, target }))
 }
+
+/// Mesa's drivers crash at the product of two transposes that aren't square. It is the transpose of the other product.
+pub fn product_of_transposes(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
+    let Expression::Binary { op: op @ BinaryOperator::Multiply, left, right } = *expression else { return None };
+    let untransposed = |value| match *it.expression(value) {
+        Expression::Math { fun: F::Transpose, arg, .. } => Some(arg),
+        _ => None,
+    };
+    let (left, right) = (untransposed(left)?, untransposed(right)?);
+    let product = it.binary(op, right, left);
+    Some(it.math(F::Transpose, product, None))
+}

@@ -33,6 +33,7 @@ const FOR_USERS: &[Rule] = &[
     Rule::Expression(builtins::in_every_language),
     Rule::Expression(builtins::of_wide_integers),
     Rule::Expression(builtins::widening),
+    Rule::Expression(builtins::product_of_transposes),
     Rule::Statement(pointers::pass_overlapping_once),
     Rule::Statement(pointers::pass_whole_variables),
     Rule::Statement(stores::select_component),
