@@ -3,7 +3,7 @@
 use crate::diagnostic::{Problem, nearest, one_of, render};
 use crate::emit::{self, Output, Target};
 use crate::lower::Params;
-use crate::plan::Plan;
+use crate::plan::{Plan, Policy};
 use crate::{Error, check, syntax};
 
 /// The largest program, in bytes.
@@ -160,9 +160,7 @@ pub fn plans_with_warnings(source: &str, options: &Options) -> Result<(Vec<Plan>
         }
         kernels.retain(|kernel| kernel.name == *wanted);
     }
-    if options.unity {
-        kernels.iter_mut().for_each(emit::unity::apply_defaults);
-    }
+    let policy = Policy { is_for_unity: options.unity, ..Policy::default() };
     let warnings = warnings.into_iter().map(|warning| render(options.shown_name(), source, vec![warning]));
-    Ok((kernels.into_iter().map(Plan::new).collect(), warnings.collect()))
+    Ok((kernels.into_iter().map(|kernel| Plan::new(kernel, policy)).collect(), warnings.collect()))
 }

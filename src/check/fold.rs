@@ -1,21 +1,18 @@
 //! A checked scan or reduction: what is combined, and how.
 
-use std::fmt;
 use std::sync::Arc;
 
 use super::library::Function;
-use super::{Algorithm, Choice, Element, Scalar, Type};
+use super::{Choice, Element, Scalar, Type};
 
 #[derive(Clone, Debug)]
 pub struct Fold {
-    pub operation: Operation,
+    pub kind: FoldKind,
     pub operator: Operator,
-    /// What is combined and written.
+    /// The operator combines these, and the results are of this type too.
     pub element: Element,
-    pub map: Option<Map>,
-    /// The value, and its text.
+    /// This holds the value and its text.
     pub init: Option<(Vec<u64>, String)>,
-    pub rows: bool,
     pub deterministic: bool,
 }
 
@@ -33,17 +30,10 @@ pub struct Custom {
     pub identity: Vec<u64>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Map {
-    pub function: Function,
-    pub input: Element,
-    pub takes_index: bool,
-    pub uniform: Option<Element>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operation {
-    Scan { exclusive: bool, in_place: bool, reverse: bool, segmented: bool, algorithm: Option<Algorithm> },
+pub enum FoldKind {
+    Inclusive,
+    Exclusive,
     Reduce,
 }
 
@@ -74,6 +64,15 @@ impl Choice for Builtin {
 impl Builtin {
     pub fn is_bitwise(self) -> bool {
         matches!(self, Self::And | Self::Or | Self::Xor)
+    }
+
+    fn computes_in(self, scalar: Scalar) -> Scalar {
+        match scalar {
+            _ if scalar.is_float() != matches!(self, Self::Min | Self::Max) => scalar,
+            // Only unsigned arithmetic wraps in every language. Floats are compared by their bits.
+            Scalar::U64 | Scalar::I64 | Scalar::F64 => Scalar::U64,
+            _ => Scalar::U32,
+        }
     }
 
     fn identity(self, scalar: Scalar) -> u64 {
@@ -109,55 +108,6 @@ impl Operator {
 }
 
 impl Fold {
-    /// The exclusive sum of `u32`s, with which the other kinds of kernel count.
-    pub fn counting(map: Option<Map>) -> Self {
-        Self {
-            operation: Operation::Scan {
-                exclusive: true,
-                in_place: false,
-                reverse: false,
-                segmented: false,
-                algorithm: None,
-            },
-            operator: Operator::Builtin(Builtin::Sum),
-            element: Element::of(Scalar::U32),
-            map,
-            init: None,
-            rows: false,
-            deterministic: false,
-        }
-    }
-
-    pub fn is_exclusive(&self) -> bool {
-        matches!(self.operation, Operation::Scan { exclusive: true, .. })
-    }
-
-    pub fn is_in_place(&self) -> bool {
-        matches!(self.operation, Operation::Scan { in_place: true, .. })
-    }
-
-    pub fn is_reverse(&self) -> bool {
-        matches!(self.operation, Operation::Scan { reverse: true, .. })
-    }
-
-    pub fn is_segmented(&self) -> bool {
-        matches!(self.operation, Operation::Scan { segmented: true, .. })
-    }
-
-    /// Whether the combination starts afresh anywhere after the first element.
-    pub fn restarts(&self) -> bool {
-        self.is_segmented() || self.rows
-    }
-
-    /// What is read.
-    pub fn input(&self) -> &Element {
-        self.map.as_ref().map_or(&self.element, |map| &map.input)
-    }
-
-    pub fn uniform(&self) -> Option<&Element> {
-        self.map.as_ref()?.uniform.as_ref()
-    }
-
     pub fn identity(&self) -> Vec<u64> {
         match &self.operator {
             Operator::Builtin(builtin) => self.element.scalars().map(|scalar| builtin.identity(scalar)).collect(),
@@ -165,35 +115,15 @@ impl Fold {
         }
     }
 
-    /// The user's functions that it calls.
-    pub fn functions(&self) -> impl Iterator<Item = &Function> {
-        self.operator.function().into_iter().chain(self.map.as_ref().map(|map| &map.function))
-    }
-}
-
-impl fmt::Display for Fold {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (verb, algorithm) = match self.operation {
-            Operation::Scan { exclusive: true, algorithm, .. } => ("scan exclusive", algorithm),
-            Operation::Scan { exclusive: false, algorithm, .. } => ("scan inclusive", algorithm),
-            Operation::Reduce => ("reduce", None),
+    /// Returns the type in which the operator computes, without padding.
+    pub fn accumulator(&self) -> Element {
+        let ty = match (&self.operator, &self.element.ty) {
+            (Operator::Builtin(operator), &Type::Scalar(scalar)) => Type::Scalar(operator.computes_in(scalar)),
+            (Operator::Builtin(operator), &Type::Vector(size, scalar)) => {
+                Type::Vector(size, operator.computes_in(scalar))
+            }
+            (_, ty) => ty.clone(),
         };
-        write!(out, "{verb} {} over {}", self.operator.name(), self.element)?;
-        let flags = [
-            ("packed", self.element.packed),
-            ("in_place", self.is_in_place()),
-            ("reverse", self.is_reverse()),
-            ("segmented", self.is_segmented()),
-            ("rows", self.rows),
-            ("deterministic", self.deterministic),
-        ];
-        let clauses = [
-            self.map.as_ref().map(|map| format!("map {}", map.function.name)),
-            self.uniform().map(|uniform| format!("uniform {uniform}")),
-            self.init.as_ref().map(|(_, text)| format!("init {text}")),
-            algorithm.map(|algorithm| format!("algorithm {}", algorithm.word())),
-        ];
-        let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(word, _)| word.to_owned());
-        flags.chain(clauses.into_iter().flatten()).try_for_each(|clause| write!(out, " {clause}"))
+        Element::new(ty, true)
     }
 }

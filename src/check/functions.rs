@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::library::{Function, Library};
 use super::types::{MAX_ELEMENT_BYTES, MAX_UNIFORM_BYTES, from_naga};
-use super::{Builtin, Choice, Custom, Element, Map, Scalar, Type, value};
+use super::{Builtin, Callback, Choice, Custom, Element, Scalar, Type, value};
 use crate::diagnostic::Problem;
 use crate::syntax::ast::{self, Word};
 
@@ -24,7 +24,7 @@ pub fn operator(statement: &ast::Operator, library: &Arc<Library>) -> Result<Cus
 }
 
 /// `element` is what the kernel combines.
-pub fn map(name: &Word, element: &Element, uniform: Option<Type>, library: &Arc<Library>) -> Result<Map, Problem> {
+pub fn map(name: &Word, element: &Element, uniform: Option<Type>, library: &Arc<Library>) -> Result<Callback, Problem> {
     let function = library.function(name)?;
     let wrong = |why: String| misfit(&function, name, "this map", why);
     let (_, result) = signature(&function, MAX_UNIFORM_BYTES).map_err(wrong)?;
@@ -39,7 +39,7 @@ pub fn predicate(
     element: &Element,
     uniform: Option<Type>,
     library: &Arc<Library>,
-) -> Result<Map, Problem> {
+) -> Result<Callback, Problem> {
     let function = library.function(name)?;
     let wrong = |why: String| misfit(&function, name, "this predicate", why);
     let result = function.naga().result.as_ref().map(|result| &library.module.types[result.ty].inner);
@@ -59,7 +59,7 @@ fn applied(
     packed: bool,
     uniform: Option<Type>,
     wrong: impl Fn(String) -> Problem,
-) -> Result<Map, Problem> {
+) -> Result<Callback, Problem> {
     let parameters = parameters(function, MAX_UNIFORM_BYTES).map_err(&wrong)?;
     let others = match &uniform {
         Some(uniform) => parameters.strip_suffix(std::slice::from_ref(uniform)),
@@ -80,7 +80,7 @@ fn applied(
     let input =
         from_naga(&function.library.module, function.naga().arguments[0].ty, MAX_ELEMENT_BYTES).map_err(wrong)?;
     let (input, uniform) = (Element::new(input, packed), uniform.map(|ty| Element::new(ty, false)));
-    Ok(Map { function: function.clone(), input, takes_index, uniform })
+    Ok(Callback { function: function.clone(), input, takes_index, uniform })
 }
 
 fn signature(function: &Function, max_bytes: u32) -> Result<(Vec<Type>, Type), String> {

@@ -1,46 +1,89 @@
-//! A checked statement.
+//! A checked statement: its source, where its parts restart, its operation and its sink.
 
-use std::borrow::Cow;
-use std::fmt;
 use std::sync::Arc;
 
-use super::library::Library;
-use super::{Choice, Element, Fold, Map, Scalar};
+use super::library::{Function, Library};
+use super::{Choice, Element, Fold, FoldKind, Scalar};
 use crate::diagnostic::Span;
 
-/// A kernel over a whole buffer, or a function for the user's own.
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub name: String,
-    /// Of the element's type in the statement.
+    /// This is the place of the element's type in the statement.
     pub span: Span,
-    pub work: Work,
-    pub workgroup: Option<u32>,
-    pub strategy: Option<Strategy>,
+    pub scope: Scope,
+    pub source: Source,
+    pub parts: Parts,
+    pub operation: Operation,
+    pub sink: Sink,
+    pub hints: Hints,
     pub library: Arc<Library>,
 }
 
+/// A statement makes a kernel over a whole buffer, or a function for some of the threads of the user's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Buffer,
+    Workgroup { threads: u32 },
+    Wave { masked: bool },
+}
+
+/// A source loads and maps each element.
 #[derive(Clone, Debug)]
-pub enum Work {
+pub struct Source {
+    /// The buffer holds these, which are the map's arguments if there is one.
+    pub element: Element,
+    pub map: Option<Callback>,
+    pub values: Option<Values>,
+    pub reverse: bool,
+}
+
+/// One of the user's functions, which is called with each element.
+#[derive(Clone, Debug)]
+pub struct Callback {
+    pub function: Function,
+    pub input: Element,
+    pub takes_index: bool,
+    pub uniform: Option<Element>,
+}
+
+/// Values move with the keys or the elements.
+#[derive(Clone, Debug)]
+pub struct Values {
+    pub element: Element,
+    /// The kernel makes such values itself, from each element's position.
+    pub is_index: bool,
+}
+
+/// These say where the operation starts afresh.
+#[derive(Clone, Copy, Debug)]
+pub struct Parts {
+    pub segmented: bool,
+    pub rows: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Operation {
     Fold(Fold),
-    Select(Select),
+    Select(Callback),
     Sort(Sort),
     Histogram(Range),
-    Function(Collective),
+    Match,
 }
 
-/// What a function computes, and among which threads.
-#[derive(Clone, Debug)]
-pub enum Collective {
-    Workgroup { fold: Fold, threads: u32 },
-    Wave { fold: Fold, masked: bool },
-    Match(Element),
+/// A sink finishes and stores the results.
+#[derive(Clone, Copy, Debug)]
+pub struct Sink {
+    pub in_place: bool,
+    pub starts: bool,
 }
 
-#[derive(Clone, Debug)]
-pub struct Select {
-    pub predicate: Map,
-    pub values: Option<Values>,
+/// These change how a kernel works, but not what it computes.
+#[derive(Clone, Copy, Debug)]
+pub struct Hints {
+    pub workgroup: Option<u32>,
+    pub strategy: Option<Strategy>,
+    pub algorithm: Option<Algorithm>,
 }
 
 #[derive(Clone, Debug)]
@@ -48,28 +91,13 @@ pub struct Sort {
     pub key: Scalar,
     pub order: Order,
     pub descending: bool,
-    pub values: Option<Values>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Order {
-    /// `bits` is the first and the end.
-    Radix {
-        bits: Option<[u32; 2]>,
-        algorithm: Option<Algorithm>,
-    },
-    Counting {
-        range: Range,
-        starts: bool,
-    },
-}
-
-/// What moves with the keys or the elements.
-#[derive(Clone, Debug)]
-pub struct Values {
-    pub element: Element,
-    /// Whether the kernel makes them itself, from each element's position.
-    pub is_index: bool,
+    /// A radix sort may compare only the bits from a first to an end.
+    Radix(Option<[u32; 2]>),
+    Counting(Range),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -108,130 +136,61 @@ impl Choice for Algorithm {
     ];
 }
 
+impl Parts {
+    pub fn restart(self) -> bool {
+        self.segmented || self.rows
+    }
+}
+
 impl Sort {
-    /// The first and the end of the bits that are compared, in a key or in the number of its bucket.
+    /// Returns the first and the end of the bits that are compared, in a key or in the number of its bucket.
     pub fn bits(&self) -> [u32; 2] {
         match self.order {
-            Order::Radix { bits, .. } => bits.unwrap_or([0, self.key.bytes() * 8]),
-            Order::Counting { range, .. } => [0, range.buckets.next_power_of_two().ilog2().max(1)],
+            Order::Radix(bits) => bits.unwrap_or([0, self.key.bytes() * 8]),
+            Order::Counting(range) => [0, range.buckets.next_power_of_two().ilog2().max(1)],
         }
-    }
-
-    /// Whether keys are single words that can't be told apart when they compare equal.
-    pub fn has_keys_alone(&self) -> bool {
-        matches!(self.order, Order::Radix { .. })
-            && self.bits() == [0, 32]
-            && self.key.bytes() == 4
-            && self.values.is_none()
     }
 }
 
 impl Kernel {
     pub fn is_function(&self) -> bool {
-        matches!(self.work, Work::Function(_))
+        self.scope != Scope::Buffer
     }
 
-    /// The statement's own scan or reduction.
+    /// Says whether it is a function with a companion that also gives the total.
+    pub fn has_total(&self) -> bool {
+        matches!(self.scope, Scope::Workgroup { .. }) && self.fold().is_some_and(|fold| fold.kind != FoldKind::Reduce)
+    }
+
     pub fn fold(&self) -> Option<&Fold> {
-        match &self.work {
-            Work::Fold(fold) | Work::Function(Collective::Workgroup { fold, .. } | Collective::Wave { fold, .. }) => {
-                Some(fold)
-            }
-            _ => None,
-        }
-    }
-
-    /// What its threads combine.
-    pub fn arithmetic(&self) -> Cow<'_, Fold> {
-        match (self.fold(), &self.work) {
-            (Some(fold), _) => Cow::Borrowed(fold),
-            (_, Work::Select(select)) => Cow::Owned(Fold::counting(Some(select.predicate.clone()))),
-            _ => Cow::Owned(Fold::counting(None)),
-        }
-    }
-
-    /// What is read.
-    pub fn input(&self) -> Element {
-        match &self.work {
-            Work::Sort(Sort { key, .. }) | Work::Histogram(Range { key, .. }) => Element::of(*key),
-            Work::Function(Collective::Match(element)) => element.clone(),
-            _ => self.arithmetic().input().clone(),
-        }
-    }
-
-    pub fn values(&self) -> Option<&Values> {
-        match &self.work {
-            Work::Select(Select { values, .. }) | Work::Sort(Sort { values, .. }) => values.as_ref(),
+        match &self.operation {
+            Operation::Fold(fold) => Some(fold),
             _ => None,
         }
     }
 
     pub fn range(&self) -> Option<Range> {
-        match self.work {
-            Work::Histogram(range) | Work::Sort(Sort { order: Order::Counting { range, .. }, .. }) => Some(range),
+        match self.operation {
+            Operation::Histogram(range) | Operation::Sort(Sort { order: Order::Counting(range), .. }) => Some(range),
             _ => None,
         }
     }
 
-    pub fn has_rows(&self) -> bool {
-        self.fold().is_some_and(|fold| fold.rows)
-    }
-}
-
-impl fmt::Display for Range {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}..{}", self.start, self.start + i128::from(self.buckets))
-    }
-}
-
-impl fmt::Display for Sort {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.order {
-            Order::Radix { bits, algorithm } => {
-                write!(out, "sort radix over {}", self.key.word())?;
-                bits.iter().try_for_each(|[first, end]| write!(out, " bits {first}..{end}"))?;
-                algorithm.iter().try_for_each(|algorithm| write!(out, " algorithm {}", algorithm.word()))?;
-            }
-            Order::Counting { range, starts } => {
-                write!(out, "sort counting over {} range {range}{}", self.key.word(), flag(" starts", starts))?;
-            }
+    /// Returns the function that each element of the buffer is passed to.
+    pub fn callback(&self) -> Option<&Callback> {
+        match &self.operation {
+            Operation::Select(predicate) => Some(predicate),
+            _ => self.source.map.as_ref(),
         }
-        write!(out, "{}", flag(" descending", self.descending))
     }
-}
 
-/// The statement in its canonical form, on one line.
-impl fmt::Display for Kernel {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} = ", self.name)?;
-        match &self.work {
-            Work::Fold(fold) => fold.fmt(out)?,
-            Work::Sort(sort) => sort.fmt(out)?,
-            Work::Histogram(range) => write!(out, "histogram over {} range {range}", range.key.word())?,
-            Work::Select(Select { predicate, .. }) => {
-                write!(out, "select {} over {}", predicate.function.name, predicate.input)?;
-                predicate.uniform.iter().try_for_each(|uniform| write!(out, " uniform {uniform}"))?;
-            }
-            Work::Function(Collective::Workgroup { fold, threads }) => {
-                write!(out, "{fold} within workgroup {threads}")?
-            }
-            Work::Function(Collective::Wave { fold, masked }) => {
-                write!(out, "{fold} within wave{}", flag(" masked", *masked))?;
-            }
-            Work::Function(Collective::Match(element)) => write!(out, "match over {element} within wave")?,
-        }
-        match self.values() {
-            Some(Values { is_index: true, .. }) => write!(out, " with index")?,
-            Some(Values { element, .. }) => write!(out, " with {element}")?,
-            None => {}
-        }
-        let is_packed = self.input().packed || self.values().is_some_and(|values| values.element.packed);
-        write!(out, "{}", flag(" packed", is_packed && self.fold().is_none()))?;
-        self.workgroup.iter().try_for_each(|threads| write!(out, " workgroup {threads}"))?;
-        self.strategy.iter().try_for_each(|strategy| write!(out, " strategy {}", strategy.word()))
+    pub fn uniform(&self) -> Option<&Element> {
+        self.callback()?.uniform.as_ref()
     }
-}
 
-fn flag(text: &str, is_set: bool) -> &str {
-    if is_set { text } else { "" }
+    /// Returns each of the user's functions that it calls.
+    pub fn functions(&self) -> impl Iterator<Item = &Function> {
+        let operator = self.fold().and_then(|fold| fold.operator.function());
+        operator.into_iter().chain(self.callback().map(|callback| &callback.function))
+    }
 }

@@ -1,5 +1,6 @@
 //! Statements to kernels. What comes out can't describe an invalid program.
 
+mod canonical;
 mod clauses;
 mod element;
 mod fold;
@@ -24,8 +25,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use element::{Element, Leaf, Type};
-pub use fold::{Builtin, Custom, Fold, Map, Operation, Operator};
-pub use kernel::{Algorithm, Collective, Kernel, Order, Range, Select, Sort, Strategy, Values, Work};
+pub use fold::{Builtin, Custom, Fold, FoldKind, Operator};
+pub use kernel::{
+    Algorithm, Callback, Hints, Kernel, Operation, Order, Parts, Range, Scope, Sink, Sort, Source, Strategy, Values,
+};
 #[cfg(feature = "cli")]
 pub use laws::{SCALES, scaled, small};
 pub use library::{PREAMBLE, PREFIX};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::form::Form;
-use super::{Builtin, Choice, Collective, Kernel, Operation, Work, reserved};
+use super::{Builtin, Choice, Kernel, reserved};
 use crate::diagnostic::Problem;
 use crate::syntax::ast::{Kind, Statement, Word};
 
@@ -53,14 +53,10 @@ pub fn default_name(statement: &Statement) -> String {
 pub fn check_functions(kernels: &[Kernel], problems: &mut Vec<Problem>) {
     let functions = || kernels.iter().filter(|kernel| kernel.is_function());
     let mut owners: HashMap<String, &Kernel> = HashMap::new();
-    owners.extend(functions().flat_map(|it| it.input().ty.struct_names().into_iter().map(move |name| (name, it))));
+    owners
+        .extend(functions().flat_map(|it| it.source.element.ty.struct_names().into_iter().map(move |name| (name, it))));
     for function in functions() {
-        let suffixes: &[_] = match &function.work {
-            Work::Function(Collective::Workgroup { fold, .. }) if fold.operation != Operation::Reduce => {
-                &["", "_with_total", "_result"]
-            }
-            _ => &[""],
-        };
+        let suffixes: &[_] = if function.has_total() { &["", "_with_total", "_result"] } else { &[""] };
         for name in suffixes.iter().map(|suffix| format!("{}{suffix}", function.name)) {
             if let Some(first) = owners.insert(name.clone(), function) {
                 let message = format!("the functions' file would declare `{name}` twice");

@@ -6,8 +6,8 @@ use super::clauses::{self, Clauses};
 use super::form::Form;
 use super::types::{MAX_ELEMENT_BYTES, MAX_UNIFORM_BYTES};
 use super::{
-    Checker, Collective, Element, Fold, Kernel, Operation, Operator, Order, Scalar, Select, Sort, Type, Values, Work,
-    functions, keys, names, report, value,
+    Checker, Element, Fold, FoldKind, Hints, Kernel, Operation, Operator, Order, Parts, Scalar, Scope, Sink, Sort,
+    Source, Type, Values, functions, keys, names, report, value,
 };
 use crate::diagnostic::Problem;
 use crate::syntax::ast::{self, Kind, Statement, Word};
@@ -19,80 +19,87 @@ pub fn is_index(ty: &ast::Type) -> bool {
 /// Each of these gives `None` once it has reported a problem.
 impl Checker<'_> {
     pub(super) fn kernel(&mut self, statement: &Statement, clauses: Clauses) -> Option<Kernel> {
-        let work = match Form::of(statement) {
-            Form::Scan | Form::Reduce => Work::Fold(self.fold(statement, &clauses)?),
-            Form::WorkgroupFunction => Work::Function(Collective::Workgroup {
-                fold: self.fold(statement, &clauses)?,
-                threads: clauses.within?,
-            }),
-            Form::WaveFunction => {
-                Work::Function(Collective::Wave { fold: self.fold(statement, &clauses)?, masked: clauses.masked })
+        let form = Form::of(statement);
+        let is_fold = matches!(form, Form::Scan | Form::Reduce | Form::WorkgroupFunction | Form::WaveFunction);
+        let operator = statement.operator.as_ref().filter(|_| is_fold);
+        let operator = operator.and_then(|word| report(self.operator(word), self.problems).flatten());
+        let (values, uniform) = (self.values(&clauses), self.uniform(&clauses));
+        let element = self.element(&statement.element, &clauses)?;
+        let operation = match form {
+            Form::Match => Some(Operation::Match),
+            Form::Select => {
+                let predicate =
+                    functions::predicate(statement.operator.as_ref()?, &element, uniform.clone()?, &self.library);
+                report(predicate, self.problems).map(Operation::Select)
             }
-            Form::Match => Work::Function(Collective::Match(self.element(&statement.element, &clauses)?)),
-            Form::Select => Work::Select(self.select(statement, &clauses)?),
-            Form::RadixSort | Form::CountingSort => Work::Sort(self.sort(statement, &clauses)?),
+            Form::RadixSort | Form::CountingSort => self.sort(statement, &clauses, &element.ty).map(Operation::Sort),
             Form::Histogram => {
-                let key = self.element(&statement.element, &clauses)?.ty;
-                Work::Histogram(report(keys::range(&key, clauses.range?, statement), self.problems)?)
+                report(keys::range(&element.ty, clauses.range?, statement), self.problems).map(Operation::Histogram)
+            }
+            _ => {
+                let operator = check_operands(statement.operator.as_ref()?, statement, operator?, &element);
+                let operator = report(operator, self.problems)?;
+                self.fold(statement, &clauses, operator, &element).map(Operation::Fold)
             }
         };
+        let uniform = uniform?;
+        let map = clauses.map.map(|name| functions::map(name, &element, uniform, &self.library));
+        let map = report(map.transpose(), self.problems)?;
+        let source = Source {
+            element: map.as_ref().map_or(&element, |map| &map.input).clone(),
+            map,
+            values: values?,
+            reverse: clauses.reverse,
+        };
+        if clauses.in_place && source.element.stride != element.stride {
+            self.problems.push(two_strides(statement, &source.element, &element)?);
+        }
+        let Clauses { segmented, rows, in_place, starts, workgroup, strategy, algorithm, masked, .. } = clauses;
         Some(Kernel {
             name: statement.name.as_ref().map_or_else(|| names::default_name(statement), |name| name.value.into()),
             span: statement.element.span.clone(),
-            work,
-            workgroup: clauses.workgroup,
-            strategy: clauses.strategy,
+            scope: match form {
+                Form::WorkgroupFunction => Scope::Workgroup { threads: clauses.within? },
+                Form::WaveFunction | Form::Match => Scope::Wave { masked },
+                _ => Scope::Buffer,
+            },
+            source,
+            parts: Parts { segmented, rows },
+            operation: operation?,
+            sink: Sink { in_place, starts },
+            hints: Hints { workgroup, strategy, algorithm },
             library: Arc::clone(&self.library),
         })
     }
 
-    fn fold(&mut self, statement: &Statement, clauses: &Clauses) -> Option<Fold> {
-        let word = statement.operator.as_ref()?;
-        let operator = report(self.operator(word), self.problems).flatten();
-        let element = self.element(&statement.element, clauses)?;
-        let operator = report(check_operands(word, statement, operator?, &element), self.problems)?;
+    fn fold(
+        &mut self,
+        statement: &Statement,
+        clauses: &Clauses,
+        operator: Operator,
+        element: &Element,
+    ) -> Option<Fold> {
         let init =
             clauses.init.map(|init| Ok((value::evaluate(init, &element.ty, &self.library)?, init.value.to_string())));
-        let init = report(init.transpose(), self.problems);
-        let uniform = self.uniform(clauses)?;
-        let map = clauses.map.map(|name| functions::map(name, &element, uniform, &self.library));
-        let map = report(map.transpose(), self.problems)?;
-        if let Some(map) = map.as_ref().filter(|map| clauses.in_place && map.input.stride != element.stride) {
-            let message = format!(
-                "`in_place` can't turn elements of {} bytes into elements of {}",
-                map.input.stride, element.stride
-            );
-            let problem = Problem::new(message, clauses::find(statement, "in_place")?, "needs one stride");
-            let problem = problem.also(clauses::find(statement, "map")?, format!("reads `{}`", map.input));
-            self.problems.push(problem.help("remove `in_place`"));
-        }
-        let Clauses { in_place, reverse, segmented, algorithm, rows, deterministic, .. } = *clauses;
-        let operation = match statement.kind.value {
-            Kind::Reduce => Operation::Reduce,
-            kind => Operation::Scan { exclusive: kind == Kind::ExclusiveScan, in_place, reverse, segmented, algorithm },
+        let kind = match statement.kind.value {
+            Kind::InclusiveScan => FoldKind::Inclusive,
+            Kind::ExclusiveScan => FoldKind::Exclusive,
+            _ => FoldKind::Reduce,
         };
-        Some(Fold { operation, operator, element, map, init: init?, rows, deterministic })
+        let init = report(init.transpose(), self.problems)?;
+        Some(Fold { kind, operator, element: element.clone(), init, deterministic: clauses.deterministic })
     }
 
-    fn select(&mut self, statement: &Statement, clauses: &Clauses) -> Option<Select> {
-        let (values, uniform) = (self.values(clauses), self.uniform(clauses));
-        let element = self.element(&statement.element, clauses)?;
-        let predicate = functions::predicate(statement.operator.as_ref()?, &element, uniform?, &self.library);
-        Some(Select { predicate: report(predicate, self.problems)?, values: values? })
-    }
-
-    fn sort(&mut self, statement: &Statement, clauses: &Clauses) -> Option<Sort> {
-        let values = self.values(clauses);
-        let ty = self.element(&statement.element, clauses)?.ty;
+    fn sort(&mut self, statement: &Statement, clauses: &Clauses, ty: &Type) -> Option<Sort> {
         let (key, order) = if statement.kind.value == Kind::CountingSort {
-            let range = report(keys::range(&ty, clauses.range?, statement), self.problems)?;
-            (range.key, Order::Counting { range, starts: clauses.starts })
+            let range = report(keys::range(ty, clauses.range?, statement), self.problems)?;
+            (range.key, Order::Counting(range))
         } else {
-            let key = report(keys::radix(&ty, statement), self.problems)?;
+            let key = report(keys::radix(ty, statement), self.problems)?;
             let bits = report(clauses.bits.map(|bits| keys::bits(key, bits, statement)).transpose(), self.problems)?;
-            (key, Order::Radix { bits, algorithm: clauses.algorithm })
+            (key, Order::Radix(bits))
         };
-        Some(Sort { key, order, descending: clauses.descending, values: values? })
+        Some(Sort { key, order, descending: clauses.descending })
     }
 
     fn values(&mut self, clauses: &Clauses) -> Option<Option<Values>> {
@@ -114,6 +121,13 @@ impl Checker<'_> {
     fn resolve(&mut self, written: &ast::Type, max_bytes: u32) -> Option<Type> {
         report(self.library.resolve(written, max_bytes), self.problems)?
     }
+}
+
+fn two_strides(statement: &Statement, input: &Element, output: &Element) -> Option<Problem> {
+    let message =
+        format!("`in_place` can't turn elements of {} bytes into elements of {}", input.stride, output.stride);
+    let problem = Problem::new(message, clauses::find(statement, "in_place")?, "needs one stride");
+    Some(problem.also(clauses::find(statement, "map")?, format!("reads `{input}`")).help("remove `in_place`"))
 }
 
 fn check_operands(

@@ -56,6 +56,7 @@ struct Row {
     strategy: String,
     len: u32,
     seconds: f64,
+    creation_seconds: f64,
     /// For a function, each thread's call counts as one.
     elements_per_second: f64,
     #[serde(flatten)]
@@ -97,7 +98,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
         let report = serde_json::json!({ "device": gpu.info.name, "driver": driver(&gpu.info), "results": rows });
         return print(format!("{report:#}\n"));
     }
-    let heads = ["kernel", "length", "time", "elements/s", "bytes/s", "against"];
+    let heads = ["kernel", "length", "time", "elements/s", "bytes/s", "against", "creation"];
     print(table(&[heads.map(String::from).to_vec()].into_iter().chain(rows.iter().map(cells)).collect::<Vec<_>>()))
 }
 
@@ -111,7 +112,15 @@ fn cells(row: &Row) -> Vec<String> {
         }
     };
     let (time, rate) = (format!("{:.1} µs", row.seconds * 1e6), format!("{:.3} G", row.elements_per_second / 1e9));
-    vec![row.kernel.clone(), row.len.to_string(), time, rate, bytes, against]
+    vec![
+        row.kernel.clone(),
+        row.len.to_string(),
+        time,
+        rate,
+        bytes,
+        against,
+        format!("{:.0} ms", row.creation_seconds * 1e3),
+    ]
 }
 
 fn has_keys(plan: &Plan) -> bool {
@@ -121,7 +130,7 @@ fn has_keys(plan: &Plan) -> bool {
 fn measure(gpu: &Gpu, turns: &Turns, plan: &Plan, len: u32, few_keys: bool) -> anyhow::Result<Row> {
     let pattern = if few_keys && has_keys(plan) { Pattern::Few } else { Pattern::for_timing(&plan.kernel) };
     let case = Case { len, width: WIDTH, pattern, guarded: false, seed: 1 };
-    let Timed { strategy, seconds, buffers, kept } = time(gpu, turns, plan, &case)?;
+    let Timed { strategy, seconds, creation_seconds, buffers, kept } = time(gpu, turns, plan, &case)?;
     let (calls, comparison) = if plan.kernel.is_function() {
         let baseline = plan.baseline().map(|baseline| time(gpu, turns, &baseline, &case)).transpose()?;
         (TIMED_CALLS, Comparison::Function { baseline_seconds: baseline.map(|timed| timed.seconds) })
@@ -129,9 +138,9 @@ fn measure(gpu: &Gpu, turns: &Turns, plan: &Plan, len: u32, few_keys: bool) -> a
         // The least that must move is each buffer once each way, and of a selection's output what it keeps.
         let bytes = |(binding, words): (&crate::plan::Binding, &Vec<u32>)| {
             let trips = match binding.role {
-                Role::Values if plan.kernel.values().is_some_and(|values| values.is_index) => 1.0,
-                Role::Input | Role::Data | Role::Values if binding.is_written() => 2.0,
-                Role::Output | Role::ValuesOut => kept.map_or(1.0, |kept| f64::from(kept) / f64::from(len)),
+                Role::VALUES if plan.kernel.source.values.as_ref().is_some_and(|values| values.is_index) => 1.0,
+                Role::INPUT | Role::DATA | Role::VALUES if binding.is_written() => 2.0,
+                Role::OUTPUT | Role::VALUES_OUT => kept.map_or(1.0, |kept| f64::from(kept) / f64::from(len)),
                 _ => 1.0,
             };
             words.len() as f64 * 4.0 * trips
@@ -148,6 +157,7 @@ fn measure(gpu: &Gpu, turns: &Turns, plan: &Plan, len: u32, few_keys: bool) -> a
         strategy,
         len,
         seconds,
+        creation_seconds,
         elements_per_second,
         comparison,
     })
@@ -156,6 +166,7 @@ fn measure(gpu: &Gpu, turns: &Turns, plan: &Plan, len: u32, few_keys: bool) -> a
 struct Timed {
     strategy: String,
     seconds: f64,
+    creation_seconds: f64,
     buffers: Vec<Vec<u32>>,
     /// By a selection.
     kept: Option<u32>,
@@ -165,19 +176,25 @@ struct Timed {
 fn time(gpu: &Gpu, turns: &Turns, plan: &Plan, case: &Case) -> anyhow::Result<Timed> {
     let unit = gpu.units(plan)?.remove(0);
     let mut loaded = Loaded::new(gpu, &unit, case.len)?;
-    let verifier = Verifier { plan, variant: unit.variant };
+    let (creation_seconds, verifier) = (loaded.creation.as_secs_f64(), Verifier { plan, variant: unit.variant });
     let (mut buffers, kept) = turns.aside(|| {
         let buffers = verifier.buffers(case);
         let mut results = buffers.clone();
         if let Some(failure) = verifier.run_on(&mut InTurn(turns, &mut loaded), case, &mut results)? {
             bail!("`{}` {failure}", plan.kernel.name);
         }
-        Ok((buffers, plan.position(Role::Count).map(|position| results[position][0])))
+        Ok((buffers, plan.position(Role::COUNT).map(|position| results[position][0])))
     })??;
     if plan.kernel.is_function() {
         // Every lane is active, and under one mask.
-        plan.position(Role::Flags).iter().for_each(|&position| buffers[position].fill(1));
+        plan.position(Role::FLAGS).iter().for_each(|&position| buffers[position].fill(1));
         loaded = Loaded::new(gpu, &gpu.units(&plan.repeating())?[0], case.len)?;
     }
-    Ok(Timed { strategy: unit.variant.label(), seconds: loaded.time(case.len, WIDTH, &buffers)?, buffers, kept })
+    Ok(Timed {
+        strategy: unit.variant.label(),
+        seconds: loaded.time(&case.arguments(plan), &buffers)?,
+        creation_seconds,
+        buffers,
+        kept,
+    })
 }

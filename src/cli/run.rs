@@ -7,10 +7,10 @@ use anyhow::ensure;
 use super::data::{Data, Extent};
 use super::device::{Device, Work, announce_simulator};
 use super::{Usage, data, note, progress_bar};
-use crate::check::{self, Collective, Element, Operation, Range};
+use crate::check::{Element, FoldKind, Range, Scope};
 use crate::diagnostic::one_of;
 use crate::files;
-use crate::plan::{Plan, Role};
+use crate::plan::{self, Plan, Role};
 
 /// The simulator's width without `--wave`.
 const COMMONEST_WAVE: u32 = 32;
@@ -65,56 +65,57 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
         announce_simulator(&[wave]);
         Device::Simulator { wave }
     });
-    let Data { words, len, width: file_width } = data::read(input, &kernel.input(), extent(plan, Role::Input))?;
+    let Data { words, len, width: file_width } = data::read(input, &kernel.source.element, extent(plan, Role::INPUT))?;
     let most = device.max_len(plan);
     ensure!(len <= most as usize, "the input has {len} elements, but {} can take at most {most}", device.name());
     let len = len as u32;
-    let width = if kernel.has_rows() { row_width(arguments.width, file_width, len)? } else { 1 };
+    let width = if kernel.parts.rows { row_width(arguments.width, file_width, len)? } else { 1 };
     kernel.range().iter().for_each(|&range| warn_of_strays(range, &words));
 
-    let mut buffers = other_buffers(arguments, plan, words, len, width)?;
+    let numbers = &plan::Arguments::new(len, width);
+    let mut buffers = other_buffers(arguments, plan, words, numbers)?;
     let progress = progress_bar(kernel.name.clone(), 2);
     let units = device.units(plan)?;
     let mut loaded = device.load(&units[0], len, 1)?;
     progress.inc(1);
-    loaded.execute(len, width, &mut buffers)?;
+    loaded.execute(numbers, &mut buffers)?;
     drop(progress);
 
-    let kept = plan.position(Role::Count).map(|position| buffers[position][0]);
-    let is_reduction = kernel.fold().is_some_and(|fold| fold.operation == Operation::Reduce);
+    let kept = plan.position(Role::COUNT).map(|position| buffers[position][0]);
+    let is_reduction = kernel.fold().is_some_and(|fold| fold.kind == FoldKind::Reduce);
     let mut take = |roles: &[Role]| {
         let position = roles.iter().find_map(|&role| plan.position(role))?;
         let contents = plan.bindings[position].contents.as_ref()?;
-        let len = kept.unwrap_or(contents.count.at(len, width)) as usize;
+        let len = kept.unwrap_or(contents.count.at(numbers)) as usize;
         let words = std::mem::take(&mut buffers[position]);
         Some((&contents.element, Data { words, len, width: file_width.filter(|_| !is_reduction) }))
     };
-    let mut outputs = vec![(output, Vec::from_iter(take(&[Role::Output, Role::Data, Role::Input])))];
-    let values = take(&[Role::ValuesOut, Role::Values]).filter(|_| kernel.values().is_some());
+    let mut outputs = vec![(output, Vec::from_iter(take(&[Role::OUTPUT, Role::DATA, Role::INPUT])))];
+    let values = take(&[Role::VALUES_OUT, Role::VALUES]).filter(|_| kernel.source.values.is_some());
     match &arguments.values_out {
         Some(path) => outputs.push((Some(path), Vec::from_iter(values))),
         None => outputs[0].1.extend(values),
     }
-    outputs.extend(take(&[Role::Starts]).map(|starts| (arguments.starts_out.as_deref(), vec![starts])));
+    outputs.extend(take(&[Role::STARTS]).map(|starts| (arguments.starts_out.as_deref(), vec![starts])));
     data::write(&outputs, arguments.work.program.path())
 }
 
 fn check_options(arguments: &Arguments, plan: &Plan, output: Option<&Path>) -> anyhow::Result<()> {
     let Arguments { values, values_out, starts_out, flags, uniform, width, .. } = arguments;
     let (kernel, has) = (&plan.kernel, |role| plan.position(role).is_some());
-    let takes_values = kernel.values().is_some_and(|values| !values.is_index);
-    let is_masked = matches!(kernel.work, check::Work::Function(Collective::Wave { masked: true, .. }));
+    let takes_values = kernel.source.values.as_ref().is_some_and(|values| !values.is_index);
+    let is_masked = kernel.scope == Scope::Wave { masked: true };
     let flagged = if is_masked { "masked" } else { "segmented" };
-    let needs_flags = has(Role::Flags) && (is_masked || !kernel.is_function());
-    let has_values = kernel.values().is_some();
+    let needs_flags = has(Role::FLAGS) && (is_masked || !kernel.is_function());
+    let has_values = kernel.source.values.is_some();
     // Each option, its clause, whether it is given, whether it may be, and whether it must be.
     for (option, clause, is_given, is_allowed, is_needed) in [
-        ("--flags", flagged, flags.is_some(), has(Role::Flags), needs_flags),
-        ("--uniform", "uniform", uniform.is_some(), has(Role::Uniform), has(Role::Uniform)),
-        ("--width", "rows", width.is_some(), kernel.has_rows(), false),
+        ("--flags", flagged, flags.is_some(), has(Role::FLAGS), needs_flags),
+        ("--uniform", "uniform", uniform.is_some(), has(Role::UNIFORM), has(Role::UNIFORM)),
+        ("--width", "rows", width.is_some(), kernel.parts.rows, false),
         ("--values", "with TYPE", values.is_some(), takes_values, takes_values),
         ("--values-out", "with", values_out.is_some(), has_values, has_values && !data::is_text(output)),
-        ("--starts-out", "starts", starts_out.is_some(), has(Role::Starts), has(Role::Starts)),
+        ("--starts-out", "starts", starts_out.is_some(), has(Role::STARTS), has(Role::STARTS)),
     ] {
         let when = if option == "--values-out" { " when -o isn't text" } else { "" };
         ensure!(is_given || !is_needed, Usage(format!("`{}` has `{clause}`, so it needs {option}{when}", kernel.name)));
@@ -154,16 +155,15 @@ fn other_buffers(
     arguments: &Arguments,
     plan: &Plan,
     input: Vec<u32>,
-    len: u32,
-    width: u32,
+    numbers: &plan::Arguments,
 ) -> anyhow::Result<Vec<Vec<u32>>> {
     let mut buffers = vec![input];
     for (binding, contents) in plan.callers_buffers().skip(1) {
-        let count = contents.count.at(len, width) as usize;
+        let count = contents.count.at(numbers) as usize;
         let path = match binding.role {
-            Role::Values => &arguments.values,
-            Role::Flags => &arguments.flags,
-            Role::Uniform => &arguments.uniform,
+            Role::VALUES => &arguments.values,
+            Role::FLAGS => &arguments.flags,
+            Role::UNIFORM => &arguments.uniform,
             _ => &None,
         };
         buffers.push(match (path, binding.role) {
@@ -172,8 +172,8 @@ fn other_buffers(
                 ensure!(data.len == count, "{} has {} elements, but must have {count}", path.display(), data.len);
                 data.words
             }
-            (None, Role::Values) if plan.kernel.is_function() => buffers[0].clone(),
-            (None, role) => vec![u32::from(role == Role::Flags); contents.size().at(len, width) as usize / 4],
+            (None, Role::VALUES) if plan.kernel.is_function() => buffers[0].clone(),
+            (None, role) => vec![u32::from(role == Role::FLAGS); contents.size().at(numbers) as usize / 4],
         });
     }
     Ok(buffers)
@@ -181,8 +181,8 @@ fn other_buffers(
 
 fn extent(plan: &Plan, role: Role) -> Extent {
     match role {
-        Role::Uniform => Extent::One,
-        _ if plan.kernel.has_rows() => Extent::Rows,
+        Role::UNIFORM => Extent::One,
+        _ if plan.kernel.parts.rows => Extent::Rows,
         _ => Extent::List,
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::Context;
 
+use crate::plan::Arguments;
 use crate::verify::Executor;
 
 /// A lock on a file, which is held except during [`Turns::aside`].
@@ -38,7 +39,7 @@ type Change = fn(&File) -> std::io::Result<()>;
 pub struct InTurn<'a, E>(pub &'a Turns, pub &'a mut E);
 
 impl<E: Executor> Executor for InTurn<'_, E> {
-    fn execute(&mut self, len: u32, width: u32, buffers: &mut [Vec<u32>]) -> anyhow::Result<()> {
-        self.0.between(File::lock, || self.1.execute(len, width, buffers), File::unlock)?
+    fn execute(&mut self, arguments: &Arguments, buffers: &mut [Vec<u32>]) -> anyhow::Result<()> {
+        self.0.between(File::lock, || self.1.execute(arguments, buffers), File::unlock)?
     }
 }

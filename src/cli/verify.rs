@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::device::{Device, Work, announce_simulator};
 use super::program::shell_quote;
 use super::{print, progress_bar, table};
-use crate::check::{self, Algorithm};
+use crate::check::{Algorithm, Operation};
 use crate::emit::Unit;
 use crate::simulate::WIDTHS;
 use crate::verify::{Case, Failure, GUARD_LEN, Verifier};
@@ -92,7 +92,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
 fn verify(jobs: &[(Device, &Unit)], arguments: &Arguments) -> anyhow::Result<Vec<Row>> {
     let Some((device, unit)) = jobs.first() else { return Ok(Vec::new()) };
     let cases: Vec<_> = jobs.iter().map(|&(device, unit)| cases(device, unit, arguments.seed)).collect();
-    let tile = unit.variant.shape.tile_len();
+    let tile = unit.variant.tile.len();
     let cost = |case: &Case| u64::from(case.len + tile);
     let label = format!("{} on {}", unit.plan.kernel.name, device.name());
     let progress = progress_bar(label, cases.iter().flatten().map(cost).sum());
@@ -107,10 +107,9 @@ fn cases(device: Device, unit: &Unit, seed: u64) -> Vec<Case> {
         Device::Gpu(_) => LONGEST_ON_HARDWARE,
         Device::Simulator { .. } => LONGEST_SIMULATED,
     };
-    let fold = plan.kernel.arithmetic();
-    let makes_many_passes =
-        matches!(plan.kernel.work, check::Work::Sort(_)) || variant.algorithm == Algorithm::HillisSteele;
-    let is_costly = fold.functions().next().is_some() || makes_many_passes;
+    let makes_many_passes = matches!(plan.kernel.operation, Operation::Sort(_))
+        || plan.kernel.hints.algorithm == Some(Algorithm::HillisSteele);
+    let is_costly = plan.kernel.functions().next().is_some() || makes_many_passes;
     let words = if plan.kernel.is_function() {
         words / FUNCTION_SHARE
     } else if is_costly {
@@ -118,16 +117,15 @@ fn cases(device: Device, unit: &Unit, seed: u64) -> Vec<Case> {
     } else {
         words
     };
-    let widest =
-        plan.callers_buffers().filter(|(binding, _)| !binding.role.is_uniform()).map(|(_, it)| it.element.words());
+    let widest = plan.callers_buffers().filter(|(binding, _)| !binding.is_uniform).map(|(_, it)| it.element.words());
     let widest = widest.max().unwrap_or(1);
-    let longest = (words / widest).max(4 * variant.shape.tile_len()).min(device.max_len(plan) - GUARD_LEN);
+    let longest = (words / widest).max(4 * variant.tile.len()).min(device.max_len(plan) - GUARD_LEN);
     let verifier = Verifier { plan, variant };
     match device {
         Device::Gpu(_) => verifier.cases(longest, seed),
         // Each width gets other data.
         Device::Simulator { wave } => {
-            let longest = longest.min(MOST_SIMULATED_TILES * variant.shape.tile_len());
+            let longest = longest.min(MOST_SIMULATED_TILES * variant.tile.len());
             verifier.one_case_per_length(
                 longest,
                 if makes_many_passes { COSTLY_SHARE as usize } else { 1 },
@@ -148,7 +146,7 @@ fn row(
     let longest = cases.iter().map(|case| case.len).max().unwrap_or(0);
     let mut executor = device.load(unit, longest + GUARD_LEN, seed)?;
     let (wave, option) = match device {
-        Device::Gpu(gpu) if unit.uses_waves() => (Some(gpu.wave_width(variant.shape.threads)?), String::new()),
+        Device::Gpu(gpu) if unit.uses_waves() => (Some(gpu.wave_width(variant.tile.threads)?), String::new()),
         Device::Gpu(_) => (None, String::new()),
         Device::Simulator { wave } => (unit.uses_waves().then_some(wave), format!(" --wave {wave}")),
     };

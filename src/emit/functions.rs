@@ -5,7 +5,7 @@ use super::names::Names;
 use super::{Feature, Target, features, glsl, hlsl, patches, wgsl};
 use crate::Error;
 use crate::check::reserved::Language;
-use crate::check::{Collective, Kernel, Operation, Strategy, Type, Work};
+use crate::check::{Kernel, Operation, Scope, Strategy};
 use crate::diagnostic::{Problem, one_of};
 use crate::lower::{Functions, Shader, lower_functions};
 use crate::plan::Plan;
@@ -96,23 +96,22 @@ fn guarded(prefix: &str, text: &str) -> String {
 
 /// In WGSL's terms, in every language.
 fn usage(kernel: &Kernel) -> Vec<String> {
-    let (name, ty): (_, Type) = (&kernel.name, kernel.input().ty);
-    let Work::Function(collective) = &kernel.work else { return Vec::new() };
-    match collective {
-        Collective::Workgroup { fold, threads } => {
+    let (name, ty) = (&kernel.name, &kernel.source.element.ty);
+    match (kernel.scope, &kernel.operation) {
+        (Scope::Workgroup { threads }, _) => {
             let parameters = format!("(value: {ty}, local_index: u32)");
             let mut lines = vec![format!("{name}{parameters} -> {ty}")];
-            if fold.operation != Operation::Reduce {
+            if kernel.has_total() {
                 lines.push(format!("{name}_with_total{parameters} -> {name}_result, with `prefix` and `total`"));
             }
             lines.push(format!("All {threads} threads must make each call, in uniform control flow."));
             lines
         }
-        Collective::Wave { masked: false, .. } => vec![format!("{name}(value: {ty}) -> {ty}")],
-        Collective::Wave { .. } => vec![
+        (_, Operation::Match) => vec![format!("{name}(value: {ty}) -> vec4<u32>")],
+        (Scope::Wave { masked: true }, _) => vec![
             format!("{name}(value: {ty}, mask: vec4<u32>) -> {ty}"),
             "The masks must partition the active lanes.".into(),
         ],
-        Collective::Match(_) => vec![format!("{name}(value: {ty}) -> vec4<u32>")],
+        _ => vec![format!("{name}(value: {ty}) -> {ty}")],
     }
 }

@@ -45,7 +45,7 @@ fn header(unit: &Unit) -> String {
     let mut needs = vec!["Vulkan 1.1".into()];
     needs.extend(unit.uses_waves().then(|| "Subgroup operations: basic, ballot, shuffle and relative shuffle".into()));
     let place = |number, binding: &Binding| match (binding.role, unit.params) {
-        (Role::Params, Params::PushConstants) => "push constants".into(),
+        (Role::PARAMS, Params::PushConstants) => "push constants".into(),
         _ => format!("set 0, binding {number}"),
     };
     let entry = |entry_point: &str| match unit.variant.passes.len() {

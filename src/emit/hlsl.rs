@@ -37,7 +37,7 @@ pub fn needs(model: ShaderModel, features: &[Feature]) -> Vec<String> {
 pub fn draft(unit: &Unit) -> Result<(String, Names), Error> {
     let (mut text, mut names) =
         patched(&unit.shader, Names::of_kernel, shader_model(unit), unit.plan.bindings.len() as u32)?;
-    for binding in unit.plan.bindings.iter().filter(|binding| binding.role.is_uniform()) {
+    for binding in unit.plan.bindings.iter().filter(|binding| binding.is_uniform) {
         text = patches::name_constant_buffer(&text, &mut names, &binding.name)?;
     }
     Ok((text, names))
@@ -76,7 +76,7 @@ pub fn model_for(features: &[Feature]) -> ShaderModel {
 /// A register has its binding's number, so that compiling the HLSL for Vulkan needs no shifts.
 pub fn register(number: u32, binding: &Binding) -> String {
     match binding {
-        Binding { role, .. } if role.is_uniform() => format!("b{number}"),
+        Binding { is_uniform: true, .. } => format!("b{number}"),
         Binding { writable: true, .. } => format!("u{number}"),
         Binding { writable: false, .. } => format!("t{number}"),
     }

@@ -21,7 +21,7 @@ pub fn units(plan: &Plan) -> Result<Vec<Unit<'_>>, Error> {
 
 /// What follows the length: nothing, or the width as written.
 pub fn width(plan: &Plan, written: &'static str) -> &'static str {
-    if plan.kernel.has_rows() { written } else { "" }
+    if plan.kernel.parts.rows { written } else { "" }
 }
 
 /// The names of the buffer arguments, in order.
@@ -59,7 +59,7 @@ pub fn description(plan: &Plan) -> Vec<String> {
         .variants
         .iter()
         .filter(|variant| !variant.is_large)
-        .map(|variant| variant.shape.threads)
+        .map(|variant| variant.tile.threads)
         .max()
         .unwrap_or_default();
     buffers.chain([format!("- It {waves}, and needs workgroups of up to {threads} threads.")]).collect()

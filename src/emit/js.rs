@@ -53,14 +53,14 @@ fn class(units: &[Unit]) -> Result<String, Error> {
             "name": binding.role.word(),
             "writable": binding.writable,
             "swapsWith": binding.swaps_with,
-            "uniform": binding.role.is_uniform(),
-            "isCount": binding.role == Role::Count,
+            "uniform": binding.is_uniform,
+            "isCount": binding.role == Role::COUNT,
             "size": contents.size(),
         })
     });
     let data = json!({
         "name": plan.kernel.name,
-        "rows": plan.kernel.has_rows(),
+        "rows": plan.kernel.parts.rows,
         "maxBufferBytes": MAX_BUFFER_BYTES,
         "slots": slots.collect::<Vec<_>>(),
         "variants": units.iter().map(variant).collect::<Vec<_>>(),
@@ -85,7 +85,7 @@ fn variant(unit: &Unit) -> serde_json::Value {
         unit.variant.passes.iter().map(|pass| json!({ "entryPoint": pass.entry_point, "groups": pass.groups, "step": pass.step, "minLen": pass.min_len, "swaps": pass.swaps }));
     json!({
         "features": unit.features().into_iter().map(Feature::name).collect::<Vec<_>>(),
-        "threads": unit.variant.shape.threads,
+        "threads": unit.variant.tile.threads,
         "workgroupBytes": unit.shader.workgroup_bytes(),
         "scratch": unit.variant.scratch,
         "passes": passes.collect::<Vec<_>>(),

@@ -130,7 +130,7 @@ fn kernel<'a>(unit: &Unit<'a>, for_unity: bool) -> Kernel<'a> {
         needs: Needs {
             features: unit.features().into_iter().map(Feature::name).collect(),
             shader_model: hlsl::shader_model(unit).to_str().replace('_', "."),
-            workgroup_threads: variant.shape.threads,
+            workgroup_threads: variant.tile.threads,
             workgroup_bytes: unit.shader.workgroup_bytes(),
         },
         max_len: plan.max_len(MAX_BUFFER_BYTES),

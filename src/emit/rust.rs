@@ -8,7 +8,7 @@ use super::rust_types::{self, identifier};
 use super::{Feature, Target, Unit, features, wgsl};
 use crate::Error;
 use crate::check::{Choice, Range};
-use crate::plan::{Binding, Contents, Count, MAX_BUFFER_BYTES, Pass, Role, Size};
+use crate::plan::{Binding, Contents, Count, MAX_BUFFER_BYTES, Pass, Per, Role, Size};
 
 /// The parts of one module. The runner compiles in the same.
 const HOST: [&str; 6] = [
@@ -73,8 +73,8 @@ fn kernel(units: &[Unit]) -> Result<String, Error> {
             ("parameters", &lines(arguments.iter().map(|name| format!("{name}: impl Into<Slice>,")))),
             ("width_parameter", host::width(plan, ", width: u32")),
             ("width_argument", host::width(plan, ", width")),
-            ("width", if plan.kernel.has_rows() { "width" } else { "host::ONE_ROW" }),
-            ("rows", &plan.kernel.has_rows().to_string()),
+            ("width", if plan.kernel.parts.rows { "width" } else { "host::ONE_ROW" }),
+            ("rows", &plan.kernel.parts.rows.to_string()),
             ("range_setter", &plan.kernel.range().map(range_setter).unwrap_or_default()),
             ("arguments", &arguments.join(", ")),
             ("slices", &(arguments.join(".into(), ") + ".into()")),
@@ -98,11 +98,11 @@ fn stride(binding: &Binding, contents: &Contents) -> String {
 }
 
 fn slot(binding: &Binding, contents: &Contents) -> String {
-    let (name, writable, uniform) = (binding.role.word(), binding.writable, binding.role.is_uniform());
+    let (name, writable, uniform) = (binding.role.word(), binding.writable, binding.is_uniform);
     format!(
         "host::Slot {{ name: {name:?}, writable: {writable}, swaps_with: {:?}, uniform: {uniform}, is_count: {}, size: {} }},",
         binding.swaps_with,
-        binding.role == Role::Count,
+        binding.role == Role::COUNT,
         size(contents.size())
     )
 }
@@ -126,7 +126,7 @@ fn variant(unit: &Unit) -> String {
                 "features",
                 &features.fold("empty()".to_owned(), |set, name| format!("{set}.union(wgpu::Features::{name})")),
             ),
-            ("threads", &unit.variant.shape.threads.to_string()),
+            ("threads", &unit.variant.tile.threads.to_string()),
             ("workgroup_bytes", &unit.shader.workgroup_bytes().to_string()),
             ("shader", &shader_name(unit)),
             ("browser_prelude", &format!("{:?}", wgsl::browser_prelude(unit))),
@@ -139,6 +139,7 @@ fn variant(unit: &Unit) -> String {
 
 fn count(Count { per, min, max }: Count) -> String {
     let max = if max == u32::MAX { "u32::MAX".into() } else { max.to_string() };
+    let per = if let Per::Number(number) = per { number } else { 0 };
     format!("host::Count({per}, {min}, {max})")
 }
 

@@ -5,7 +5,6 @@ use super::names::{Kind, Names};
 use super::{Feature, Unit, hlsl, patches};
 use crate::Error;
 use crate::check::reserved::Language;
-use crate::check::{Algorithm, Fold, Kernel, Operation, Strategy, Work};
 use crate::plan::{Binding, Role};
 
 pub const EXTENSION: &str = "compute";
@@ -14,19 +13,9 @@ pub fn file_name(kernel: &str) -> String {
     format!("{kernel}.{EXTENSION}")
 }
 
-/// Unity compiles with FXC by default, and ships to GPUs on which workgroups shouldn't wait for each other.
-pub fn apply_defaults(kernel: &mut Kernel) {
-    if !kernel.is_function() {
-        kernel.strategy.get_or_insert(Strategy::Shared);
-    }
-    if let Work::Fold(Fold { operation: Operation::Scan { algorithm, .. }, .. }) = &mut kernel.work {
-        algorithm.get_or_insert(Algorithm::Multipass);
-    }
-}
-
 pub fn write(unit: &Unit) -> Result<String, Error> {
     let mut pragmas: Vec<_> =
-        unit.variant.entry_points().iter().map(|name| format!("#pragma kernel {name}\n")).collect();
+        unit.variant.entry_points().map(|pass| format!("#pragma kernel {}\n", pass.entry_point)).collect();
     let mut model = hlsl::model_name(hlsl::shader_model(unit));
     if hlsl::shader_model(unit) >= naga::back::hlsl::ShaderModel::V6_0 {
         model += ", so not Direct3D 11";
@@ -49,19 +38,19 @@ pub fn write(unit: &Unit) -> Result<String, Error> {
         entry: &|entry_point| format!("FindKernel(\"{entry_point}\")"),
     };
     let (mut code, mut names) = hlsl::draft(unit)?;
-    for binding in unit.plan.bindings.iter().filter(|binding| binding.role.is_uniform()) {
+    for binding in unit.plan.bindings.iter().filter(|binding| binding.is_uniform) {
         code = flatten(unit, binding, &code, &mut names)?;
     }
     Ok(header::write(unit, &dialect) + &pragmas.concat() + "\n" + &names.reveal(&code, Language::Hlsl, &[]))
 }
 
 fn setters(unit: &Unit, Binding { name, role, .. }: &Binding) -> String {
-    match role {
-        Role::Params => {
+    match *role {
+        Role::PARAMS => {
             let setters = unit.plan.numbers().map(|(_, number)| format!("SetInt(\"{name}_{number}\")"));
             setters.collect::<Vec<_>>().join(" and ")
         }
-        Role::Uniform => format!("SetInts(\"{name}_words\") with its bits"),
+        Role::UNIFORM => format!("SetInts(\"{name}_words\") with its bits"),
         _ => "SetBuffer".into(),
     }
 }
@@ -81,7 +70,7 @@ fn flatten(
             (format!("uint4 {array}[{}]; ", words.div_ceil(4)), (0..words).map(word).collect())
         }
         None => {
-            let variables = unit.plan.fields().iter().map(|number| names.add_public(&format!("{name}_{number}")));
+            let variables = unit.plan.params.iter().map(|param| names.add_public(&format!("{name}_{}", param.name)));
             variables.map(|variable| (format!("uint {variable}; "), variable)).unzip()
         }
     };

@@ -51,7 +51,7 @@ pub fn from_naga(shader: &Shader) -> Result<String, Error> {
 
 fn header(unit: &Unit, needs: Vec<String>) -> String {
     let place = |number, binding: &crate::plan::Binding| match (binding.role, unit.params) {
-        (Role::Params, Params::PushConstants) => "immediate data".into(),
+        (Role::PARAMS, Params::PushConstants) => "immediate data".into(),
         _ => format!("@group(0) @binding({number})"),
     };
     header::write(unit, &Dialect { language: Language::Wgsl, needs, place: &place, entry: &str::to_owned })

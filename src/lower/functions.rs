@@ -1,12 +1,13 @@
 //! A program's functions to one module, whose names can't clash with those of any other shader.
 
-use naga::{Expression, Module, Statement};
+use naga::{Expression, Module};
 
 use super::builder::{Builder, Helpers};
 use super::prefix::rename_declared;
-use super::{Shader, finish, hooks, layers, parse, prelude, unroll};
+use super::simplify::KEPT;
+use super::{Shader, finish, hooks, parse, prelude, templates};
 use crate::Error;
-use crate::check::{PREFIX, Work};
+use crate::check::PREFIX;
 use crate::plan::Plan;
 
 /// What the templates call the things that users see, and what follows the function's name in each.
@@ -33,36 +34,41 @@ fn prefix(plan: &Plan) -> String {
 
 /// There must be at least one.
 pub fn lower_functions(plans: &[&Plan]) -> Result<Functions, Error> {
-    let statements: Vec<_> = plans.iter().map(|plan| (&plan.kernel, plan.portable().shape)).collect();
-    let mut source = prelude::shared(&statements) + CALLER;
-    let mut public = Vec::new();
+    let shared = prelude::shared(&Vec::from_iter(plans.iter().map(|plan| (&plan.kernel, plan.portable()))));
+    let (mut source, mut public) = (shared.text + CALLER, Vec::new());
     for plan in plans {
-        let (variant, prefix) = (plan.portable(), prefix(plan));
-        let Work::Function(collective) = &plan.kernel.work else { continue };
-        let own = prelude::own(&plan.kernel, variant.shape) + &layers::function(collective, variant);
+        let (kernel, prefix) = (&plan.kernel, prefix(plan));
+        let names = &PUBLIC[..if kernel.has_total() { PUBLIC.len() } else { 1 }];
+        let (wanted, offered) =
+            (Vec::from_iter(names.iter().map(|(name, _)| *name)), prelude::own(kernel, plan.portable()));
+        let own = templates::assemble(&wanted, &Vec::from_iter(&offered), &Vec::from_iter(&shared.fragments))?;
         source += &rename_declared(&own, |name| format!("{prefix}{name}"));
         public
-            .extend(PUBLIC.map(|(name, suffix)| (format!("{prefix}{name}"), format!("{}{suffix}", plan.kernel.name))));
+            .extend(names.iter().map(|(name, suffix)| (format!("{prefix}{name}"), format!("{}{suffix}", kernel.name))));
     }
     let mut module = parse(&source)?;
     plans.iter().for_each(|plan| hooks::install(&mut module, &plan.kernel, &prefix(plan)));
-    unroll::unroll(&mut module)?;
     call_all(&mut module, &public);
-    let structs = plans.iter().flat_map(|plan| plan.kernel.input().ty.struct_names());
+    let structs = plans.iter().flat_map(|plan| plan.kernel.source.element.ty.struct_names());
     public.extend(structs.map(|name| (format!("{PREFIX}{name}"), name)));
     // No two files that are included together have the same first function.
-    Ok(Functions { shader: finish(module)?, prefix: prefix(plans[0]), public })
+    Ok(Functions {
+        shader: finish(module, &|name| public.iter().any(|(known, _)| known == name))?,
+        prefix: prefix(plans[0]),
+        public,
+    })
 }
 
 fn call_all(module: &mut Module, public: &[(String, String)]) {
     let helpers = Helpers::new();
     let mut body = Builder::new(&mut module.types, &mut module.entry_points[0].function, &helpers);
+    let mut results = Vec::new();
     for (handle, function) in module.functions.iter() {
         if public.iter().any(|(name, _)| function.name.as_ref() == Some(name)) {
             let arguments =
                 function.arguments.iter().map(|argument| body.add(Expression::ZeroValue(argument.ty))).collect();
-            body.call(handle, arguments);
+            results.push(body.call(handle, arguments));
         }
     }
-    body.push(Statement::Return { value: None });
+    module.entry_points[0].function.named_expressions.extend(results.into_iter().map(|result| (result, KEPT.into())));
 }

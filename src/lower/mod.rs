@@ -3,13 +3,15 @@
 mod bits;
 mod buffers;
 pub mod builder;
+mod elements;
 mod functions;
+mod held;
 mod hooks;
-mod layers;
 pub mod portable;
 mod prefix;
 mod prelude;
-mod unroll;
+mod simplify;
+mod templates;
 
 use std::collections::BTreeSet;
 
@@ -20,8 +22,9 @@ use naga::{AddressSpace, Expression, Module};
 pub use functions::{Functions, OWN_PREFIX, lower_functions};
 
 use crate::Error;
-use crate::check::Scalar;
-use crate::plan::{Plan, Variant};
+use crate::check::{Scalar, Strategy};
+use crate::plan::{Constant, Pass, Plan, Variant};
+use templates::{Fragment, template};
 
 #[derive(Clone)]
 pub struct Shader {
@@ -37,27 +40,54 @@ pub enum Params {
 }
 
 pub fn lower(plan: &Plan, variant: &Variant, params: Params) -> Result<Shader, Error> {
-    let source = [
-        prelude::shared(&[(&plan.kernel, variant.shape)]),
-        prelude::own(&plan.kernel, variant.shape),
-        buffers::source(plan, variant),
-        layers::kernel(plan, variant),
-        layers::entry_points(variant, params),
-    ];
-    let mut module = parse(&source.concat())?;
+    finish(assemble(plan, variant, params)?, &|_| false)
+}
+
+/// The templates with their hooks, not yet simplified.
+pub fn assemble(plan: &Plan, variant: &Variant, params: Params) -> Result<Module, Error> {
+    let shared = prelude::shared(&[(&plan.kernel, variant)]);
+    let mut offered = [prelude::own(&plan.kernel, variant), buffers::fragments(plan, variant)].concat();
+    offered.push(prelude::constant("PUSH_CONSTANTS", Constant::Switch(params == Params::PushConstants)));
+    let entry_points: Vec<_> = variant.entry_points().map(|pass| entry_point(variant, pass)).collect();
+    let wanted: Vec<_> = entry_points.iter().map(|entry_point| entry_point.name.as_str()).collect();
+    let text = templates::assemble(
+        &wanted,
+        &Vec::from_iter(offered.iter().chain(&entry_points)),
+        &Vec::from_iter(&shared.fragments),
+    )?;
+    let mut module = parse(&[shared.text, prelude::uniform(&plan.kernel), text].concat())?;
     hooks::install(&mut module, &plan.kernel, "");
     name_entry_points(&mut module, variant);
     buffers::assign_bindings(&mut module, plan, params);
     share_staging(&mut module);
-    unroll::unroll(&mut module)?;
-    finish(module)
+    Ok(module)
 }
 
-fn parse(source: &str) -> Result<Module, Error> {
+const ENTRY_PREFIX: &str = "entry_";
+
+fn entry_point(variant: &Variant, pass: &Pass) -> Fragment {
+    let model = template(if variant.strategy == Strategy::Wave { "entry/wave" } else { "entry/shared" });
+    let name = format!("{ENTRY_PREFIX}{}", pass.template);
+    let new_name = |old: &str| match old {
+        "entry_point" => Some(name.clone()),
+        "run_pass" => Some(pass.template.to_owned()),
+        _ => None,
+    };
+    let needs: Vec<_> = model.needs.iter().map(|need| new_name(need).unwrap_or(need.clone())).collect();
+    Fragment { needs, ..Fragment::declaring(&name, &[], prefix::rename(&model.text, new_name)) }
+}
+
+pub fn parse(source: &str) -> Result<Module, Error> {
     naga::front::wgsl::parse_str(source).map_err(|error| Error::Internal { message: error.emit_to_string(source) })
 }
 
-fn finish(mut module: Module) -> Result<Shader, Error> {
+pub fn finish(mut module: Module, is_public: &dyn Fn(&str) -> bool) -> Result<Shader, Error> {
+    portable::merge_aliases(&mut module);
+    simplify::simplify(&mut module, is_public)?;
+    polish(module)
+}
+
+pub fn polish(mut module: Module) -> Result<Shader, Error> {
     portable::rewrite(&mut module)?;
     compact(&mut module, KeepUnused::No);
     unname_unused_constants(&mut module);
@@ -113,7 +143,7 @@ fn validate(module: &Module) -> Result<ModuleInfo, Error> {
 
 fn name_entry_points(module: &mut Module, variant: &Variant) {
     for entry_point in &mut module.entry_points {
-        let template = entry_point.name.strip_prefix(layers::ENTRY_PREFIX);
+        let template = entry_point.name.strip_prefix(ENTRY_PREFIX);
         let pass = variant.passes.iter().find(|pass| Some(pass.template) == template).expect("each is a pass's");
         entry_point.name.clone_from(&pass.entry_point);
         entry_point.function.name = Some(pass.entry_point.clone());

@@ -22,7 +22,7 @@ pub fn rename(text: &str, new_name: impl Fn(&str) -> Option<String>) -> String {
 }
 
 /// Templates indent every line that is inside a declaration.
-fn declared_name(line: &str) -> Option<&str> {
+pub fn declared_name(line: &str) -> Option<&str> {
     let rest = match line.split_once(' ')? {
         ("fn" | "struct" | "const" | "alias", rest) => rest,
         (first, _) if first.starts_with("var<") || first.starts_with("@group") => line.split_once("> ")?.1,

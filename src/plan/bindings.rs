@@ -1,18 +1,49 @@
 //! A kernel's buffers.
 
 use super::{Count, Size};
-use crate::check::{Algorithm, Collective, Element, Fold, Kernel, Operation, Order, Scalar, Type, Work};
+use crate::check::{Element, Kernel, Scalar};
+
+/// A role names what a buffer is for, in templates, in hosts' arguments and in the manifest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Role(pub &'static str);
+
+impl Role {
+    pub const INPUT: Self = Self("input");
+    /// It is both the input and the output.
+    pub const DATA: Self = Self("data");
+    pub const VALUES: Self = Self("values");
+    pub const FLAGS: Self = Self("flags");
+    pub const UNIFORM: Self = Self("uniform");
+    pub const OUTPUT: Self = Self("output");
+    pub const VALUES_OUT: Self = Self("values_out");
+    pub const COUNT: Self = Self("count");
+    pub const STARTS: Self = Self("starts");
+    /// The kernel around a workgroup function writes the totals here.
+    pub const TOTALS: Self = Self("totals");
+    /// The kernel around a wave function writes each thread's lane here.
+    pub const LANES: Self = Self("lanes");
+    pub const SCRATCH: Self = Self("scratch");
+    /// Elements pass through these two.
+    pub const SPARE: Self = Self("spare");
+    pub const SPARE_VALUES: Self = Self("spare_values");
+    pub const PARAMS: Self = Self("params");
+
+    pub fn word(self) -> &'static str {
+        self.0
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Binding {
     pub role: Role,
-    /// The variable's name in shaders.
+    /// The variable has this name in shaders.
     pub name: String,
-    /// By the shader, at this binding.
+    /// This says whether the shader writes at this binding.
     pub writable: bool,
-    /// The number of the binding whose buffer comes here in a pass that swaps.
+    pub is_uniform: bool,
+    /// In a pass that swaps, the buffer of the binding with this number comes here.
     pub swaps_with: Option<u32>,
-    /// What the caller's buffer holds. Scratch and parameters aren't the caller's.
+    /// Scratch and the parameters aren't the caller's, and have none.
     pub contents: Option<Contents>,
 }
 
@@ -22,57 +53,8 @@ pub struct Contents {
     pub count: Count,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Input,
-    /// Both input and output.
-    Data,
-    Values,
-    Flags,
-    Uniform,
-    Output,
-    ValuesOut,
-    Count,
-    Starts,
-    /// What the kernel around a workgroup function got as totals.
-    Totals,
-    /// The lanes of the kernel around a wave function.
-    Lanes,
-    Scratch,
-    /// Scratch that elements pass through.
-    Spare,
-    SpareValues,
-    Params,
-}
-
-impl Role {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Input => "input",
-            Self::Data => "data",
-            Self::Values => "values",
-            Self::Flags => "flags",
-            Self::Uniform => "uniform",
-            Self::Output => "output",
-            Self::ValuesOut => "values_out",
-            Self::Count => "count",
-            Self::Starts => "starts",
-            Self::Totals => "totals",
-            Self::Lanes => "lanes",
-            Self::Scratch => "scratch",
-            Self::Spare => "spare",
-            Self::SpareValues => "spare_values",
-            Self::Params => "params",
-        }
-    }
-
-    pub fn is_uniform(self) -> bool {
-        matches!(self, Self::Uniform | Self::Params)
-    }
-}
-
 impl Binding {
-    /// Whether a run may change its buffer.
+    /// Says whether a run may change its buffer.
     #[cfg(feature = "cli")]
     pub fn is_written(&self) -> bool {
         self.writable || self.swaps_with.is_some()
@@ -85,88 +67,63 @@ impl Contents {
     }
 }
 
-/// The caller's buffers, then scratch, and then the parameters.
-pub fn bindings(kernel: &Kernel) -> Vec<Binding> {
-    let callers =
-        callers(kernel).into_iter().flatten().map(|(role, element, count)| (role, Some(Contents { element, count })));
-    let all: Vec<_> = callers.chain(scratch(kernel).iter().chain([&Role::Params]).map(|&role| (role, None))).collect();
-    let swapping = [[Role::Input, Role::Spare], [Role::Values, Role::SpareValues]];
-    let partner = |role: Role| {
-        let pair = swapping.iter().find(|pair| pair.contains(&role) && matches!(kernel.work, Work::Sort(_)))?;
-        (0..).zip(&all).find(|(_, (other, _))| *other != role && pair.contains(other)).map(|(number, _)| number)
+/// A planner asks for a binding with this.
+pub struct Buffer {
+    role: Role,
+    writable: bool,
+    partner: Option<Role>,
+    contents: Option<Contents>,
+}
+
+impl Buffer {
+    pub fn read(role: Role, element: &Element, count: Count) -> Self {
+        Self { role, writable: false, partner: None, contents: Some(Contents { element: element.clone(), count }) }
+    }
+
+    pub fn written(role: Role, element: &Element, count: Count) -> Self {
+        Self { writable: true, ..Self::read(role, element, count) }
+    }
+
+    pub fn words(role: Role, count: u32) -> Self {
+        Self::written(role, &Element::of(Scalar::U32), Count::exactly(count))
+    }
+
+    pub fn scratch(role: Role) -> Self {
+        Self { role, writable: true, partner: None, contents: None }
+    }
+
+    pub fn swapping_with(self, partner: Role) -> Self {
+        Self { partner: Some(partner), ..self }
+    }
+}
+
+/// Returns what a kernel's source and parts read.
+pub fn sources(kernel: &Kernel) -> Vec<Buffer> {
+    let (source, word) = (&kernel.source, &Element::of(Scalar::U32));
+    let input = match kernel.sink.in_place {
+        true => Buffer::written(Role::DATA, &source.element, Count::LEN),
+        false => Buffer::read(Role::INPUT, &source.element, Count::LEN),
     };
-    let binding = |(role, contents): &(Role, Option<Contents>)| Binding {
-        role: *role,
-        name: format!("{}_{}", kernel.name, role.word()),
-        writable: !matches!(role, Role::Input | Role::Values | Role::Flags | Role::Uniform | Role::Params),
-        swaps_with: partner(*role),
-        contents: contents.clone(),
+    let others = [
+        source.values.as_ref().filter(|it| !it.is_index).map(|it| Buffer::read(Role::VALUES, &it.element, Count::LEN)),
+        kernel.parts.segmented.then(|| Buffer::read(Role::FLAGS, word, Count::LEN)),
+        kernel.uniform().map(|uniform| Buffer::read(Role::UNIFORM, uniform, Count::ONE)),
+    ];
+    [input].into_iter().chain(others.into_iter().flatten()).collect()
+}
+
+pub fn number(kernel: &Kernel, mut buffers: Vec<Buffer>) -> Vec<Binding> {
+    buffers.push(Buffer { writable: false, ..Buffer::scratch(Role::PARAMS) });
+    let binding = |buffer: &Buffer| {
+        let is_partner = |other: &Buffer| buffer.partner == Some(other.role) || other.partner == Some(buffer.role);
+        Binding {
+            role: buffer.role,
+            name: format!("{}_{}", kernel.name, buffer.role.word()),
+            writable: buffer.writable,
+            is_uniform: [Role::UNIFORM, Role::PARAMS].contains(&buffer.role),
+            swaps_with: buffers.iter().position(is_partner).map(|number| number as u32),
+            contents: buffer.contents.clone(),
+        }
     };
-    all.iter().map(binding).collect()
-}
-
-fn callers(kernel: &Kernel) -> Vec<Option<(Role, Element, Count)>> {
-    let each = |role, element: &Element| Some((role, element.clone(), Count::LEN));
-    let (input, word, values) = (&kernel.input(), &Element::of(Scalar::U32), kernel.values());
-    let words = |role, count| Some((role, word.clone(), Count::exactly(count)));
-    let uniform = kernel.arithmetic().uniform().map(|uniform| (Role::Uniform, uniform.clone(), Count::ONE));
-    match &kernel.work {
-        Work::Fold(fold) => vec![
-            each(if fold.is_in_place() { Role::Data } else { Role::Input }, input),
-            each(Role::Flags, word).filter(|_| fold.is_segmented()),
-            uniform,
-            (!fold.is_in_place()).then(|| (Role::Output, fold.element.clone(), result_count(fold))),
-        ],
-        Work::Select(_) => vec![
-            each(Role::Input, input),
-            values.filter(|values| !values.is_index).and_then(|values| each(Role::Values, &values.element)),
-            uniform,
-            each(Role::Output, input),
-            values.and_then(|values| each(Role::ValuesOut, &values.element)),
-            words(Role::Count, 1),
-        ],
-        Work::Sort(sort) => vec![
-            each(Role::Input, input),
-            values.and_then(|values| each(Role::Values, &values.element)),
-            match sort.order {
-                Order::Counting { range, starts: true } => words(Role::Starts, range.buckets + 1),
-                _ => None,
-            },
-        ],
-        Work::Histogram(range) => vec![each(Role::Input, input), words(Role::Output, range.buckets)],
-        // A second call takes `values` and gives `values_out`.
-        Work::Function(collective) => {
-            let mask = &Element::new(Type::Vector(4, Scalar::U32), false);
-            let result = if matches!(collective, Collective::Match(_)) { mask } else { input };
-            let is_wave = !matches!(collective, Collective::Workgroup { .. });
-            vec![
-                each(Role::Input, input),
-                each(Role::Values, input),
-                each(Role::Flags, word).filter(|_| is_wave),
-                each(Role::Output, result),
-                each(Role::ValuesOut, result),
-                if is_wave { each(Role::Lanes, word) } else { each(Role::Totals, result) },
-            ]
-        }
-    }
-}
-
-fn result_count(fold: &Fold) -> Count {
-    match fold.operation {
-        Operation::Scan { .. } => Count::LEN,
-        Operation::Reduce if fold.rows => Count::one_per(Count::WIDTH),
-        Operation::Reduce => Count::ONE,
-    }
-}
-
-fn scratch(kernel: &Kernel) -> &'static [Role] {
-    match &kernel.work {
-        Work::Histogram(_) | Work::Function(_) => &[],
-        Work::Sort(sort) if sort.values.is_some() => &[Role::Scratch, Role::Spare, Role::SpareValues],
-        Work::Sort(_)
-        | Work::Fold(Fold { operation: Operation::Scan { algorithm: Some(Algorithm::HillisSteele), .. }, .. }) => {
-            &[Role::Scratch, Role::Spare]
-        }
-        Work::Fold(_) | Work::Select(_) => &[Role::Scratch],
-    }
+    buffers.iter().map(binding).collect()
 }

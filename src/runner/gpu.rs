@@ -94,7 +94,7 @@ impl Gpu {
         };
         let mut units = crate::emit::units(plan)?;
         if let Some(feature) = units.last().and_then(lacking) {
-            let has_choice = plan.kernel.strategy.is_some();
+            let has_choice = plan.kernel.hints.strategy.is_some();
             let advice =
                 if feature == Feature::Waves && has_choice { "use `strategy shared`" } else { "try `--device sim`" };
             bail!("{} has no {}, which `{}` needs; {advice}", self.info.name, feature.description(), plan.kernel.name);
@@ -102,7 +102,7 @@ impl Gpu {
         let limits = self.device.limits();
         let fits = |unit: &Unit| {
             unit.shader.workgroup_bytes() <= limits.max_compute_workgroup_storage_size
-                && unit.variant.shape.threads <= limits.max_compute_invocations_per_workgroup
+                && unit.variant.tile.threads <= limits.max_compute_invocations_per_workgroup
         };
         units.retain(|unit| lacking(unit).is_none() && (!unit.variant.is_large || fits(unit)));
         Ok(units)

@@ -17,11 +17,12 @@ mod host {
 }
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 pub use gpu::{Gpu, NoAdapter, adapters};
 
 use crate::emit::{Unit, wgsl};
-use crate::plan::{Count, MAX_BUFFER_BYTES, Role, Size};
+use crate::plan::{Arguments, Count, MAX_BUFFER_BYTES, Per, Role, Size};
 use crate::verify::Executor;
 
 /// A variant's pipelines and scratch on a GPU.
@@ -29,6 +30,9 @@ pub struct Loaded<'a> {
     gpu: &'a Gpu,
     kernel: Arc<host::Kernel>,
     writable: Vec<bool>,
+    count: Option<usize>,
+    /// How long the host took to create them.
+    pub creation: Duration,
 }
 
 impl<'a> Loaded<'a> {
@@ -40,8 +44,8 @@ impl<'a> Loaded<'a> {
                 name: binding.role.word(),
                 writable: binding.writable,
                 swaps_with: binding.swaps_with,
-                uniform: binding.role.is_uniform(),
-                is_count: binding.role == Role::Count,
+                uniform: binding.is_uniform,
+                is_count: binding.role == Role::COUNT,
                 size: contents.size().into(),
             })
             .collect();
@@ -55,7 +59,7 @@ impl<'a> Loaded<'a> {
         let wgsl = &wgsl::body(unit)?;
         let variants = &[host::Variant {
             features: gpu::features(&unit.features()),
-            threads: variant.shape.threads,
+            threads: variant.tile.threads,
             workgroup_bytes: unit.shader.workgroup_bytes(),
             wgsl,
             browser_prelude: wgsl::browser_prelude(unit),
@@ -64,37 +68,51 @@ impl<'a> Loaded<'a> {
         }];
         let plan = host::Plan {
             name: &plan.kernel.name,
-            rows: plan.kernel.has_rows(),
+            rows: plan.kernel.parts.rows,
             max_buffer_bytes: MAX_BUFFER_BYTES,
             slots: &slots,
             variants,
         };
+        let start = Instant::now();
         let kernel = host::Kernel::new(&gpu.device, &plan, capacity)?;
+        let creation = start.elapsed();
         gpu.check_shader(wgsl)?;
-        Ok(Self { gpu, kernel, writable: slots.iter().map(host::Slot::is_written).collect() })
+        Ok(Self {
+            gpu,
+            kernel,
+            creation,
+            count: unit.plan.position(Role::COUNT),
+            writable: slots.iter().map(host::Slot::is_written).collect(),
+        })
     }
 
-    fn bind(&self, contents: &[Vec<u32>]) -> anyhow::Result<(Vec<wgpu::Buffer>, host::Bound)> {
+    fn bind(&self, arguments: &Arguments, contents: &[Vec<u32>]) -> anyhow::Result<(Vec<wgpu::Buffer>, host::Bound)> {
         let buffers = contents.iter().map(|words| self.gpu.upload(words)).collect::<Result<Vec<_>, _>>()?;
-        let bound = self.kernel.bind(buffers.iter().map(Into::into).collect())?;
+        let mut slices: Vec<host::Slice> = buffers.iter().map(Into::into).collect();
+        if let Some(at) = self.count {
+            slices[at] = buffers[at].slice(u64::from(arguments.get("count_index")) * 4..).into();
+        }
+        let shift = u64::from(arguments.get("range_shift_high")) << 32 | u64::from(arguments.get("range_shift"));
+        self.kernel.set_range_shift(shift);
+        let bound = self.kernel.bind(slices)?;
         Ok((buffers, bound))
     }
 
     /// The median time of one run, in seconds. A run that overwrites its input starts with it afresh.
-    pub fn time(&self, len: u32, width: u32, contents: &[Vec<u32>]) -> anyhow::Result<f64> {
-        let (buffers, bound) = self.bind(contents)?;
+    pub fn time(&self, arguments: &Arguments, contents: &[Vec<u32>]) -> anyhow::Result<f64> {
+        let (buffers, bound) = self.bind(arguments, contents)?;
         let original = self.writable[0].then(|| self.gpu.upload(&contents[0])).transpose()?;
         self.gpu.time(|encoder, timestamps| {
             original.iter().for_each(|original| encoder.copy_buffer_to_buffer(original, 0, &buffers[0], 0, None));
-            Ok(bound.encode(encoder, len, width, timestamps)?)
+            Ok(bound.encode(encoder, arguments.get("len"), arguments.get("width"), timestamps)?)
         })
     }
 }
 
 impl Executor for Loaded<'_> {
-    fn execute(&mut self, len: u32, width: u32, contents: &mut [Vec<u32>]) -> anyhow::Result<()> {
-        let (buffers, bound) = self.bind(contents)?;
-        self.gpu.submit(|encoder| Ok(bound.encode(encoder, len, width, None)?))?;
+    fn execute(&mut self, arguments: &Arguments, contents: &mut [Vec<u32>]) -> anyhow::Result<()> {
+        let (buffers, bound) = self.bind(arguments, contents)?;
+        self.gpu.submit(|encoder| Ok(bound.encode(encoder, arguments.get("len"), arguments.get("width"), None)?))?;
         for ((buffer, words), _) in buffers.iter().zip(contents).zip(&self.writable).filter(|(_, writable)| **writable)
         {
             self.gpu.download(buffer, words)?;
@@ -105,7 +123,7 @@ impl Executor for Loaded<'_> {
 
 impl From<Count> for host::Count {
     fn from(Count { per, min, max }: Count) -> Self {
-        Self(per, min, max)
+        Self(if let Per::Number(number) = per { number } else { 0 }, min, max)
     }
 }
 

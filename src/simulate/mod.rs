@@ -13,7 +13,7 @@ use naga::{AddressSpace, Module};
 
 use crate::emit::Unit;
 use crate::interpret::{Code, Number};
-use crate::plan::{Plan, grid};
+use crate::plan::{Arguments, Origin, Plan, grid};
 use crate::verify::{Executor, Misbehaviour};
 use memory::{Memory, Variable};
 use schedule::Schedule;
@@ -56,27 +56,34 @@ impl<'a> Simulator<'a> {
         let Unit { plan, variant, .. } = unit;
         let most = MAX_WORKGROUP_BYTES / code.bytes();
         anyhow::ensure!(
-            variant.shape.threads as usize <= most,
+            variant.tile.threads as usize <= most,
             "the threads of `{}` have too many variables for the simulator; use `workgroup {most}` or less, or `--device`",
             plan.kernel.name
         );
-        let scratch = unit.variant.scratch.iter().map(|size| vec![0; size.at(capacity, 1) as usize / 4]).collect();
+        let scratch = unit
+            .variant
+            .scratch
+            .iter()
+            .map(|size| vec![0; size.at(&Arguments::new(capacity, 1)) as usize / 4])
+            .collect();
         let random = fastrand::Rng::with_seed(seed ^ u64::from(wave) << 48);
         Ok(Self { unit, code, wave, scratch, random, schedule: None })
     }
 
     /// `bindings` are in order of their numbers, and end with the parameters.
-    fn run(&mut self, len: u32, bindings: &mut [&mut Vec<u32>]) -> Result<(), String> {
+    fn run(&mut self, arguments: &Arguments, bindings: &mut [&mut Vec<u32>]) -> Result<(), String> {
         let (module, variant) = (&self.unit.shader.module, self.unit.variant);
-        let threads = variant.shape.threads;
-        let words: usize = bindings.iter().map(|words| words.len()).sum();
+        let threads = variant.tile.threads;
+        let buffer_words: usize = bindings.iter().map(|words| words.len()).sum();
         let most_resident = (RESIDENT_BYTES / (self.code.bytes() * threads as usize)).max(2);
         let mut idle = Vec::new();
-        for pass in variant.passes.iter().filter(|pass| pass.groups_at(len) > 0) {
-            bindings[bindings.len() - 1][1] = pass.step;
+        for pass in variant.passes.iter().filter(|pass| pass.groups_at(arguments) > 0) {
+            let params = self.unit.plan.params.iter();
+            let words = params.map(|it| if it.origin == Origin::Step { pass.step } else { arguments.get(it.name) });
+            *bindings[bindings.len() - 1] = words.collect();
             let partners = self.unit.plan.bindings.iter().map(|binding| binding.swaps_with.filter(|_| pass.swaps));
             let numbers: Vec<_> = (0..).zip(partners).map(|(own, partner)| partner.unwrap_or(own) as usize).collect();
-            let grid = grid(pass.groups_at(len));
+            let grid = grid(pass.groups_at(arguments));
             let schedule = self.schedule.unwrap_or_else(|| Schedule::random(grid, most_resident, &mut self.random));
             let mut dispatch = Dispatch {
                 code: &self.code,
@@ -85,7 +92,7 @@ impl<'a> Simulator<'a> {
                 threads,
                 wave: self.wave,
                 reported_wave: self.wave.max(schedule.least_reported_wave),
-                patience: PATIENCE[0] + PATIENCE[1] * words / threads as usize,
+                patience: PATIENCE[0] + PATIENCE[1] * buffer_words / threads as usize,
                 memory: Memory::new(
                     variables(module, &self.code, |binding| bindings[numbers[binding]]),
                     schedule.staleness,
@@ -119,11 +126,11 @@ fn variables<'a, 'b>(module: &Module, code: &'a Code, buffer: impl Fn(usize) -> 
 }
 
 impl Executor for Simulator<'_> {
-    fn execute(&mut self, len: u32, width: u32, buffers: &mut [Vec<u32>]) -> anyhow::Result<()> {
-        let mut params = vec![len, 0, if self.unit.plan.kernel.has_rows() { width } else { 0 }, 0];
+    fn execute(&mut self, arguments: &Arguments, buffers: &mut [Vec<u32>]) -> anyhow::Result<()> {
+        let mut params = Vec::new();
         let mut scratch = std::mem::take(&mut self.scratch);
         let mut bindings: Vec<_> = buffers.iter_mut().chain(&mut scratch).chain([&mut params]).collect();
-        let result = self.run(len, &mut bindings);
+        let result = self.run(arguments, &mut bindings);
         if result.is_err() {
             scratch.iter_mut().for_each(|words| words.fill(0));
         }

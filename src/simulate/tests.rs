@@ -19,7 +19,7 @@ const TOGETHER: Schedule = Schedule { resident: 100, ..IN_TURN };
 fn attempt(statement: &str, wave: u32, schedule: Schedule, edit: Edit) -> Option<Failure> {
     let plan = Plan::of(statement);
     let unit = edited(&plan, edit);
-    let len = 6 * unit.variant.shape.tile_len() - 1;
+    let len = 6 * unit.variant.tile.len() - 1;
     let mut simulator = Simulator { schedule: Some(schedule), ..Simulator::new(&unit, len, wave, 1).unwrap() };
     let verifier = Verifier { plan: &plan, variant: unit.variant };
     (0..8).find_map(|seed| {
@@ -63,7 +63,7 @@ fn reports_a_read_of_memory_that_nothing_wrote() {
         8,
         IN_TURN,
         edit,
-        &["(in `read_slot_word`) reads scalar 1 of `exchange`, which nothing has written"],
+        &["(in `scan_waves`) reads scalar 1 of `exchange`, which nothing has written"],
     );
 }
 
@@ -88,9 +88,9 @@ fn reports_a_barrier_that_only_some_threads_reach() {
 #[test]
 fn reports_a_used_value_from_an_inactive_lane() {
     // The last wave has six lanes.
-    let body = "a: Thread, b: u32, c: u32) -> u32 { return original(a, b + 0u * subgroupShuffle(b, 7u), c); }";
+    let body = "a: Thread, b: u32, c: u32) -> u32 { return original(a, max(b, min(b, subgroupShuffle(b, 7u))), c); }";
     assert_reports(SUM, 8, IN_TURN, Edit::Body("wave_scan(", body), &["thread 29", "inactive lane 7", "`exchange`"]);
-    let body = "a: Thread, b: Claim) { if a.index > 0u { if subgroupShuffle(a.index, 0u) == 9u { return; } } }";
+    let body = "a: Thread, b: Claim) { if a.index > 0u { if subgroupShuffle(a.index, 0u) == 9u { original(a, b); } } }";
     let edit = Edit::Body("clear_other_bank(", body);
     assert_reports(SUM, 8, IN_TURN, edit, &["a condition is a value from the inactive lane 0"]);
 }
@@ -189,7 +189,7 @@ fn a_kernel_that_believes_the_reported_width_fails_where_that_is_wrong() {
 
 fn output(executor: &mut dyn Executor, unit: &Unit, case: &Case) -> Vec<Vec<u32>> {
     let mut buffers = Verifier { plan: unit.plan, variant: unit.variant }.buffers(case);
-    executor.execute(case.len, case.width, &mut buffers).unwrap();
+    executor.execute(&case.arguments(unit.plan), &mut buffers).unwrap();
     buffers
 }
 
@@ -217,9 +217,9 @@ fn long_look_backs_are_right_at_every_width() {
         WIDTHS.into_iter().zip(["9", "17 reverse", "33", "3 deterministic", "4 strategy shared", "6"])
     {
         let statement = format!("{AFFINE} workgroup {clauses}");
-        let plan = Plan::tuned(Plan::of(&statement).kernel, |shape| shape.rounds = 1);
+        let plan = Plan::tuned(&statement, |policy| policy.max_rounds = 1);
         let unit = &units(&plan).unwrap()[0];
-        let len = 90 * unit.variant.shape.tile_len() + 1;
+        let len = 90 * unit.variant.tile.len() + 1;
         let mut simulator = Simulator::new(unit, len, wave, 1).unwrap();
         for seed in 0..3 {
             simulator.schedule = (seed == 0).then_some(TOGETHER);
@@ -247,7 +247,7 @@ mod needs_lavapipe {
         ]) {
             let plan = Plan::of(statement);
             let unit = &gpu.units(&plan).unwrap()[0];
-            let len = 3 * unit.variant.shape.tile_len() + 5;
+            let len = 3 * unit.variant.tile.len() + 5;
             let case = Case { len, width: 101, pattern: Pattern::Random, guarded: true, seed: 1 };
             let on_lavapipe = output(&mut Loaded::new(&gpu, unit, 2 * len).unwrap(), unit, &case);
             let simulated = output(&mut Simulator::new(unit, 2 * len, wave, 1).unwrap(), unit, &case);

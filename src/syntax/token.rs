@@ -91,9 +91,12 @@ pub fn identifiers(declaration: &str) -> Vec<Span> {
         _ => ' ',
     };
     let words = tokens.iter().enumerate().filter(|(_, (token, _))| matches!(token, Ok(Token::Word(_))));
-    // What `@diagnostic(…)` holds are WGSL's own words.
-    let in_attribute =
-        |at: usize| [3, 5].iter().any(|&back| symbol(at.wrapping_sub(back)) == '@' && symbol(at + 2 - back) == '(');
+    // What `@diagnostic(…)` and `@builtin(…)` hold are WGSL's own words.
+    let in_attribute = |at: usize| {
+        let opening = at.wrapping_sub(if symbol(at.wrapping_sub(1)) == ',' { 3 } else { 1 });
+        let name = tokens.get(opening.wrapping_sub(1)).map(|(token, _)| token);
+        symbol(opening.wrapping_sub(2)) == '@' && matches!(name, Some(Ok(Token::Word("diagnostic" | "builtin"))))
+    };
     let named = words
         .filter(|&(at, _)| !in_attribute(at))
         .filter(|&(at, _)| !(matches!(symbol(at.wrapping_sub(1)), '.' | '@') || is_struct && symbol(at + 1) == ':'));

@@ -7,13 +7,13 @@ use super::reference::Accumulator;
 use super::run::Run;
 use crate::check::{Builtin, Fold, Scalar};
 use crate::interpret::{Fault, to_bits};
-use crate::plan::Shape;
+use crate::plan::Tile;
 
 pub struct BuiltinAccumulator<'a> {
     fold: &'a Fold,
     operator: Builtin,
     scalar: Scalar,
-    shape: Shape,
+    tile: Tile,
     mapper: Option<Mapper<'a>>,
     /// Whether float sums and products of this data round.
     is_inexact: bool,
@@ -38,11 +38,11 @@ enum Running {
 }
 
 impl<'a> BuiltinAccumulator<'a> {
-    pub fn new(fold: &'a Fold, operator: Builtin, shape: Shape, run: &Run, mapper: Option<Mapper<'a>>) -> Self {
+    pub fn new(fold: &'a Fold, operator: Builtin, tile: Tile, run: &Run, mapper: Option<Mapper<'a>>) -> Self {
         let is_inexact = run.case.pattern == Pattern::Inexact || fold.init.is_some() || mapper.is_some();
         let (scalar, running) = (fold.element.leaves[0].scalar, vec![Running::Empty; fold.element.leaves.len()]);
         let leeway = run.allows_leeway.then(|| vec![0; running.len()]);
-        Self { fold, operator, scalar, shape, mapper, is_inexact, running, count: 0, leeway }
+        Self { fold, operator, scalar, tile, mapper, is_inexact, running, count: 0, leeway }
     }
 
     fn combine(&self, running: Running, next: u64) -> Running {
@@ -126,7 +126,7 @@ impl<'a> BuiltinAccumulator<'a> {
         match (self.operator, self.scalar) {
             (_, Scalar::F64) => 2 * self.count,
             (Builtin::Sum, _) => {
-                self.count.min(128 + self.shape.threads as usize + self.count / self.shape.round_len() as usize)
+                self.count.min(128 + self.tile.threads as usize + self.count / self.tile.round_len() as usize)
             }
             _ => self.count,
         }

@@ -7,17 +7,17 @@ use fastrand::Rng;
 use super::reference::Walker;
 use super::run::{Run, Verdict};
 use super::{Case, Pattern};
-use crate::check::{Collective, Element, Operation};
-use crate::plan::{Role, Shape};
+use crate::check::{Element, FoldKind, Scope};
+use crate::plan::{Role, Tile};
 
-const CALLS: [(Role, Role); 2] = [(Role::Input, Role::Output), (Role::Values, Role::ValuesOut)];
+const CALLS: [(Role, Role); 2] = [(Role::INPUT, Role::OUTPUT), (Role::VALUES, Role::VALUES_OUT)];
 
 /// Zero makes a lane inactive, and lanes with the same flag share a mask.
-pub fn flags(collective: &Collective, case: &Case) -> Vec<u32> {
+pub fn flags(scope: Scope, case: &Case) -> Vec<u32> {
     let mut random = Rng::with_seed(case.shared_seed());
-    let masks = match collective {
-        Collective::Workgroup { .. } => return vec![1; case.len as usize],
-        Collective::Wave { masked: true, .. } => 1 << random.u32(..6),
+    let masks = match scope {
+        Scope::Workgroup { .. } => return vec![1; case.len as usize],
+        Scope::Wave { masked: true } => 1 << random.u32(..6),
         _ => 1,
     };
     let (idle, block) = ([0.0, 0.1, 0.5, 0.95][random.usize(..4)], 1 << (random.u32(..4) * random.u32(..2)));
@@ -58,12 +58,12 @@ pub fn fill_for_match(element: &Element, case: &Case, bytes: &mut [u8]) {
 }
 
 /// The indices that are combined with one another, in order.
-fn groups(collective: &Collective, run: &Run) -> Vec<Vec<u32>> {
+fn groups(run: &Run) -> Vec<Vec<u32>> {
     let indices: Vec<_> = (0..run.case.len).collect();
-    if let Collective::Workgroup { threads, .. } = collective {
-        return indices.chunks(*threads as usize).map(Vec::from).collect();
+    if let Scope::Workgroup { threads } = run.plan.kernel.scope {
+        return indices.chunks(threads as usize).map(Vec::from).collect();
     }
-    let (flags, lanes) = (run.words_before(Role::Flags), run.words_before(Role::Lanes));
+    let (flags, lanes) = (run.words_before(Role::FLAGS), run.words_before(Role::LANES));
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for index in indices.into_iter().filter(|&index| flags[index as usize] != 0) {
         groups.entry((index.wrapping_sub(lanes[index as usize]), flags[index as usize])).or_default().push(index);
@@ -71,28 +71,27 @@ fn groups(collective: &Collective, run: &Run) -> Vec<Vec<u32>> {
     groups.into_values().collect()
 }
 
-pub fn compare(collective: &Collective, shape: Shape, run: &Run) -> Result<(), Verdict> {
-    let groups = groups(collective, run);
-    let fold = match collective {
-        Collective::Match(element) => return groups.iter().try_for_each(|group| compare_match(element, group, run)),
-        Collective::Workgroup { fold, .. } | Collective::Wave { fold, .. } => fold,
+pub fn compare(tile: Tile, run: &Run) -> Result<(), Verdict> {
+    let (kernel, groups) = (&run.plan.kernel, groups(run));
+    let Some(fold) = kernel.fold() else {
+        return groups.iter().try_for_each(|group| compare_match(&kernel.source.element, group, run));
     };
-    let mut walker = Walker::new(fold, shape, run);
+    let mut walker = Walker::new(fold, tile, run);
     for (group, (input, output)) in groups.iter().flat_map(|group| CALLS.map(|call| (group, call))) {
         walker.restart();
         group.iter().try_for_each(|&index| walker.step(run.before(input), run.results(output), index))?;
-        if fold.operation == Operation::Reduce {
+        if fold.kind == FoldKind::Reduce {
             group.iter().try_for_each(|&index| walker.check(run.results(output), index))?;
         }
-        if input == Role::Values && matches!(collective, Collective::Workgroup { .. }) {
-            group.iter().try_for_each(|&index| walker.check(run.results(Role::Totals), index))?;
+        if input == Role::VALUES && matches!(kernel.scope, Scope::Workgroup { .. }) {
+            group.iter().try_for_each(|&index| walker.check(run.results(Role::TOTALS), index))?;
         }
     }
     Ok(())
 }
 
 fn compare_match(element: &Element, wave: &[u32], run: &Run) -> Result<(), Verdict> {
-    let lanes = run.words_before(Role::Lanes);
+    let lanes = run.words_before(Role::LANES);
     for (input, output) in CALLS {
         let value = |index| element.read(run.element(input)(index)).collect::<Vec<_>>();
         let mut masks = BTreeMap::new();

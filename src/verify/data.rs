@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::columns::Column;
 use super::{Case, calls, keys};
-use crate::check::{Builtin, Collective, Element, Fold, Kernel, Operator, Scalar, Work, small};
+use crate::check::{Builtin, Element, Fold, Kernel, Operation, Operator, Scalar, small};
 use crate::plan::{Contents, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -38,17 +38,17 @@ impl Pattern {
 
     /// The first two are those that best test what passes between tiles.
     pub fn for_kernel(kernel: &Kernel, len: u32) -> Vec<Self> {
-        match (&kernel.work, kernel.fold()) {
-            (_, Some(fold)) => Self::for_fold(fold, len),
-            (Work::Select(_), _) => vec![Self::Random, Self::Equal, Self::Tame, Self::Positive],
-            (Work::Function(_), _) => vec![Self::Random, Self::Sparse],
-            _ => keys::PATTERNS.into(),
+        match kernel.operation {
+            Operation::Fold(_) => Self::for_fold(kernel, len),
+            Operation::Select(_) => vec![Self::Random, Self::Equal, Self::Tame, Self::Positive],
+            Operation::Match => vec![Self::Random, Self::Sparse],
+            Operation::Sort(_) | Operation::Histogram(_) => keys::PATTERNS.into(),
         }
     }
 
-    fn for_fold(fold: &Fold, len: u32) -> Vec<Self> {
-        let Some((operator, scalar)) = plain_builtin(fold) else {
-            let sparse = fold.map.is_none().then_some(Self::Sparse);
+    fn for_fold(kernel: &Kernel, len: u32) -> Vec<Self> {
+        let Some((operator, scalar)) = plain_builtin(kernel) else {
+            let sparse = kernel.source.map.is_none().then_some(Self::Sparse);
             return sparse.into_iter().chain([Self::Tame, Self::Random, Self::Positive]).collect();
         };
         // Past this, the error bound of a product would let almost anything through, as would an `f16` sum's.
@@ -64,13 +64,14 @@ impl Pattern {
 
     /// Dense data that suits any operator of the kernel's kind.
     pub fn for_timing(kernel: &Kernel) -> Self {
-        if kernel.fold().is_some_and(|fold| plain_builtin(fold).is_none()) { Self::Tame } else { Self::Random }
+        if kernel.fold().is_some() && plain_builtin(kernel).is_none() { Self::Tame } else { Self::Random }
     }
 }
 
 /// The operator and its scalar, if we control the very values that a built-in operator combines.
-fn plain_builtin(fold: &Fold) -> Option<(Builtin, Scalar)> {
-    match (&fold.operator, &fold.map) {
+fn plain_builtin(kernel: &Kernel) -> Option<(Builtin, Scalar)> {
+    let fold = kernel.fold()?;
+    match (&fold.operator, &kernel.source.map) {
         (Operator::Builtin(operator), None) => Some((*operator, fold.element.ty.component()?)),
         _ => None,
     }
@@ -81,11 +82,21 @@ pub fn fill(kernel: &Kernel, role: Role, Contents { element, .. }: &Contents, ca
     let mut random = Rng::with_seed(case.shared_seed());
     let (len, stride) = (case.len as usize, element.stride as usize);
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(words);
-    match (role, &kernel.work) {
-        (Role::Uniform, _) => fill_sample(element, case.pattern, &mut random, bytes),
-        (Role::Input | Role::Data, Work::Fold(fold)) => fill_input(fold, case, bytes),
-        (Role::Input, Work::Sort(_) | Work::Histogram(_)) => keys::fill(kernel, element.leaves[0].scalar, case, words),
-        (Role::Input, Work::Select(_)) => {
+    match (role, &kernel.operation) {
+        (Role::INPUT | Role::VALUES, _) if kernel.is_function() => {
+            let own = &Case { seed: case.seed ^ u64::from(role == Role::VALUES), ..*case };
+            match kernel.fold() {
+                Some(fold) => fill_input(kernel, fold, own, bytes),
+                None => calls::fill_for_match(element, own, bytes),
+            }
+            calls::deal(&calls::flags(kernel.scope, case), stride, bytes);
+        }
+        (Role::UNIFORM, _) => fill_sample(element, case.pattern, &mut random, bytes),
+        (Role::INPUT | Role::DATA, Operation::Fold(fold)) => fill_input(kernel, fold, case, bytes),
+        (Role::INPUT, Operation::Sort(_) | Operation::Histogram(_)) => {
+            keys::fill(kernel, element.leaves[0].scalar, case, words)
+        }
+        (Role::INPUT, Operation::Select(_)) => {
             // Runs of equal elements, so that whole tiles are kept or dropped.
             let run = if case.pattern == Pattern::Equal { case.width as usize } else { 1 };
             let mut random = random.fork();
@@ -94,19 +105,11 @@ pub fn fill(kernel: &Kernel, role: Role, Contents { element, .. }: &Contents, ca
                 (stride..run.len()).step_by(stride).for_each(|start| run.copy_within(..stride, start));
             }
         }
-        (Role::Input | Role::Values, Work::Function(collective)) => {
-            let own = &Case { seed: case.seed ^ u64::from(role == Role::Values), ..*case };
-            match collective {
-                Collective::Match(_) => calls::fill_for_match(element, own, bytes),
-                Collective::Workgroup { fold, .. } | Collective::Wave { fold, .. } => fill_input(fold, own, bytes),
-            }
-            calls::deal(&calls::flags(collective, case), stride, bytes);
-        }
-        (Role::Values, _) if kernel.values().is_some_and(|values| !values.is_index) => {
+        (Role::VALUES, _) if kernel.source.values.as_ref().is_some_and(|values| !values.is_index) => {
             random.fill(&mut bytes[..len * stride])
         }
-        (Role::Flags, Work::Function(collective)) => words[..len].copy_from_slice(&calls::flags(collective, case)),
-        (Role::Flags, _) => fill_flags(case, words),
+        (Role::FLAGS, _) if kernel.is_function() => words[..len].copy_from_slice(&calls::flags(kernel.scope, case)),
+        (Role::FLAGS, _) => fill_flags(case, words),
         _ => {}
     }
 }
@@ -116,10 +119,10 @@ pub fn random_finite(scalar: Scalar, random: &mut Rng) -> u64 {
     if scalar.is_float() { scalar.of_float(random.f64() * 200.0 - 100.0) } else { random.u64(..) & scalar.mask() }
 }
 
-fn fill_input(fold: &Fold, case: &Case, bytes: &mut [u8]) {
-    let (element, mut random) = (fold.input(), Rng::with_seed(case.seed));
+fn fill_input(kernel: &Kernel, fold: &Fold, case: &Case, bytes: &mut [u8]) {
+    let (element, mut random) = (&kernel.source.element, Rng::with_seed(case.seed));
     let elements = (0..case.len).zip(bytes.chunks_mut(element.stride as usize));
-    if let Some((operator, scalar)) = plain_builtin(fold) {
+    if let Some((operator, scalar)) = plain_builtin(kernel) {
         let mut columns: Vec<_> =
             element.leaves.iter().map(|_| Column::new(operator, scalar, case, random.fork())).collect();
         elements.for_each(|(index, bytes)| element.write(columns.iter_mut().map(|column| column.next(index)), bytes));

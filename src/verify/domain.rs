@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::mapper::Mapper;
 use super::{Case, data};
-use crate::check::{Map, SCALES, scaled};
+use crate::check::{Callback, SCALES, scaled};
 use crate::plan::{Plan, Role};
 
 /// How many inputs stand in for the refused ones, and how many are drawn at each scale to find them.
@@ -51,7 +51,7 @@ impl Judge<'_> {
         self.demand == Demand::Result || self.mapper.leeway(input, index).is_ok_and(|it| it.iter().all(|&gap| gap == 0))
     }
 
-    fn stand_ins(&mut self, map: &Map, index: u32, random: &mut Rng) -> Vec<Vec<u64>> {
+    fn stand_ins(&mut self, map: &Callback, index: u32, random: &mut Rng) -> Vec<Vec<u64>> {
         let scales = SCALES.into_iter().flat_map(|scale| std::iter::repeat_n(scale, DRAWS));
         let inputs = scales.map(|scale| map.input.scalars().map(|scalar| scaled(scalar, scale, random)).collect());
         let found: Vec<Vec<_>> = inputs.filter(|input: &Vec<_>| self.accepts(input, index)).take(STAND_INS).collect();
@@ -62,9 +62,9 @@ impl Judge<'_> {
 }
 
 /// Replaces the inputs that don't meet the demand, and the uniform if the map has no result at all with it.
-pub fn restrict(plan: &Plan, map: &Map, demand: Demand, case: &Case, buffers: &mut [Vec<u32>]) -> Refused {
-    let Some(position) = plan.position(Role::Input).or(plan.position(Role::Data)) else { return Refused::default() };
-    let (mut random, uniform) = (Rng::with_seed(case.seed.rotate_left(16)), plan.position(Role::Uniform));
+pub fn restrict(plan: &Plan, map: &Callback, demand: Demand, case: &Case, buffers: &mut [Vec<u32>]) -> Refused {
+    let Some(position) = plan.position(Role::INPUT).or(plan.position(Role::DATA)) else { return Refused::default() };
+    let (mut random, uniform) = (Rng::with_seed(case.seed.rotate_left(16)), plan.position(Role::UNIFORM));
     let judge = |buffers: &[Vec<u32>]| Judge {
         mapper: Mapper::new(map, uniform.map_or(&[], |at| cast_slice(&buffers[at]))),
         demand,

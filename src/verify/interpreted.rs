@@ -65,10 +65,10 @@ pub struct CustomAccumulator<'a> {
 }
 
 impl<'a> CustomAccumulator<'a> {
-    pub fn new(fold: &'a Fold, operator: &'a Custom, uniform: &[u8]) -> Self {
+    pub fn new(fold: &'a Fold, operator: &'a Custom, mapper: impl Fn() -> Option<Mapper<'a>>) -> Self {
         let element = &fold.element;
         let track = |rounds| {
-            let mut mapper = fold.map.as_ref().map(|map| Mapper::new(map, uniform));
+            let mut mapper = mapper();
             let mut invocation = Invocation::new(&operator.function.library.code);
             mapper
                 .iter_mut()

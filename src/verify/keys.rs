@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::{Case, Pattern, moves};
-use crate::check::{Kernel, Scalar, Work};
+use crate::check::{Kernel, Operation, Scalar};
 
 /// How many different keys [`Pattern::Few`] has.
 const FEW: usize = 16;
@@ -34,8 +34,8 @@ pub fn fill(kernel: &Kernel, key: Scalar, case: &Case, words: &mut [u32]) {
     let choose = |_| if choices.is_empty() { any(random) } else { choices[random.usize(..choices.len())] };
     let mut keys: Vec<u64> = (0..case.len).map(choose).collect();
     if matches!(case.pattern, Pattern::Sorted | Pattern::Reversed) {
-        match &kernel.work {
-            Work::Sort(sort) => keys.sort_unstable_by(|&a, &b| moves::compare_keys(sort, a, b)),
+        match &kernel.operation {
+            Operation::Sort(sort) => keys.sort_unstable_by(|&a, &b| moves::compare_keys(sort, a, b)),
             _ => keys.sort_unstable(),
         }
     }

@@ -2,7 +2,7 @@
 
 use naga::{ScalarKind, TypeInner};
 
-use crate::check::{Element, Map};
+use crate::check::{Callback, Element};
 use crate::interpret::{Fault, Invocation, Number, Skew, from_bits};
 
 /// How many pairs of opposite errors are tried on a function's floats.
@@ -13,7 +13,7 @@ pub fn numbers<'a>(element: &'a Element, bits: &'a [u64]) -> impl Iterator<Item 
 }
 
 pub struct Mapper<'a> {
-    map: &'a Map,
+    map: &'a Callback,
     pub invocation: Invocation<'a>,
     input: Vec<Number>,
     uniform: Vec<Number>,
@@ -22,7 +22,7 @@ pub struct Mapper<'a> {
 }
 
 impl<'a> Mapper<'a> {
-    pub fn new(map: &'a Map, uniform: &[u8]) -> Self {
+    pub fn new(map: &'a Callback, uniform: &[u8]) -> Self {
         let read = |element: &Element| numbers(element, &element.read(uniform).collect::<Vec<_>>()).collect();
         let (function, library) = (map.function.naga(), &map.function.library);
         Self {

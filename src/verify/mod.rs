@@ -4,6 +4,7 @@
 
 mod builtin;
 mod calls;
+mod case;
 mod columns;
 mod data;
 mod domain;
@@ -20,11 +21,12 @@ mod run;
 #[cfg(test)]
 mod tests;
 
+pub use case::Case;
 pub use data::Pattern;
 pub use failure::{Failure, Misbehaviour};
 
-use crate::check::{Builtin, Map, Operator, Work};
-use crate::plan::{Plan, Role, Variant};
+use crate::check::{Builtin, Operation, Operator};
+use crate::plan::{Arguments, Origin, Plan, Role, Variant};
 use domain::Demand;
 use failure::Cause;
 use run::{Run, Verdict};
@@ -32,7 +34,7 @@ use run::{Run, Verdict};
 /// Runs one variant of one kernel, with the same scratch every time.
 pub trait Executor {
     /// `buffers` are the caller's buffers in order of binding. Those that are writable get updated.
-    fn execute(&mut self, len: u32, width: u32, buffers: &mut [Vec<u32>]) -> anyhow::Result<()>;
+    fn execute(&mut self, arguments: &Arguments, buffers: &mut [Vec<u32>]) -> anyhow::Result<()>;
 }
 
 /// Fills the output before a run, so that what the kernel fails to write shows.
@@ -40,24 +42,6 @@ const POISON: u32 = 0xdead_beef;
 
 /// Elements after the end of a buffer, which the kernel must neither use nor change.
 pub const GUARD_LEN: u32 = 64;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Case {
-    pub len: u32,
-    /// Of a row, and on average of a segment.
-    pub width: u32,
-    pub pattern: Pattern,
-    /// Whether the buffers go on past the end, or have exactly the size needed.
-    pub guarded: bool,
-    pub seed: u64,
-}
-
-impl Case {
-    /// For whatever isn't the input, so that it is unrelated to that.
-    fn shared_seed(&self) -> u64 {
-        self.seed.rotate_left(32) ^ 1
-    }
-}
 
 pub struct Verifier<'a> {
     pub plan: &'a Plan,
@@ -68,16 +52,16 @@ impl Verifier<'_> {
     /// Lengths rise and fall, so that each run meets the scratch that a different one left.
     pub fn cases(&self, longest: u32, seed: u64) -> Vec<Case> {
         let mut random = fastrand::Rng::with_seed(seed);
-        let tile = self.variant.shape.tile_len();
+        let tile = self.variant.tile.len();
         let mut cases = Vec::new();
-        for len in lengths::choose(self.variant.shape, longest, &mut random) {
+        for len in lengths::choose(self.variant.tile, longest, &mut random) {
             let mut patterns = Pattern::for_kernel(&self.plan.kernel, len);
             // Long runs are there for the tiles, and the first patterns are those that test them.
             patterns.truncate(if len > 100 * tile { 2 } else { usize::MAX });
             let case = |pattern| Case {
                 len,
                 pattern,
-                width: lengths::width(self.variant.shape, len, &mut random),
+                width: lengths::width(self.variant.tile, len, &mut random),
                 guarded: random.u8(..4) > 0,
                 seed: random.u64(..),
             };
@@ -92,7 +76,7 @@ impl Verifier<'_> {
     pub fn one_case_per_length(&self, longest: u32, thinning: usize, seed: u64) -> Vec<Case> {
         let (mut cases, mut lengths) = (self.cases(longest, seed), std::collections::HashSet::new());
         cases.retain(|case| {
-            lengths.insert(case.len) && (case.len >= self.variant.shape.tile_len() || lengths.len() % thinning == 0)
+            lengths.insert(case.len) && (case.len >= self.variant.tile.len() || lengths.len() % thinning == 0)
         });
         cases
     }
@@ -137,7 +121,7 @@ impl Verifier<'_> {
         buffers: &mut [Vec<u32>],
     ) -> anyhow::Result<Option<Failure>> {
         let failure = self.run_once(executor, case, buffers, false)?;
-        let (Some(Failure { cause: Cause::Wrong(_), .. }), Some(map)) = (&failure, self.map()) else {
+        let (Some(Failure { cause: Cause::Wrong(_), .. }), Some(map)) = (&failure, self.plan.kernel.callback()) else {
             return Ok(failure);
         };
         // A device may round a float to another integer than the reference does. If that could be the cause, the
@@ -162,15 +146,6 @@ impl Verifier<'_> {
         Ok(failure)
     }
 
-    /// The function that each input goes through.
-    fn map(&self) -> Option<&Map> {
-        match &self.plan.kernel.work {
-            Work::Fold(fold) => fold.map.as_ref(),
-            Work::Select(select) => Some(&select.predicate),
-            _ => None,
-        }
-    }
-
     fn run_once(
         &self,
         executor: &mut dyn Executor,
@@ -180,11 +155,18 @@ impl Verifier<'_> {
     ) -> anyhow::Result<Option<Failure>> {
         let (plan, Case { len, width, pattern, .. }) = (self.plan, *case);
         let is_overwritten = |at: usize| {
-            plan.bindings[at].is_written() && matches!(plan.bindings[at].role, Role::Input | Role::Data | Role::Values)
+            plan.bindings[at].is_written() && matches!(plan.bindings[at].role, Role::INPUT | Role::DATA | Role::VALUES)
         };
         let overwritten: Vec<_> =
             buffers.iter().enumerate().map(|(at, words)| is_overwritten(at).then(|| words.clone())).collect();
-        let cause = match executor.execute(len, width, buffers) {
+        let executed = executor.execute(&case.arguments(plan), buffers);
+        for param in &plan.params {
+            // The reference looks for the word at the start.
+            if let Origin::WordIndex(role) = param.origin {
+                plan.position(role).into_iter().for_each(|at| buffers[at].rotate_left(case.word_index() as usize));
+            }
+        }
+        let cause = match executed {
             Err(error) => Cause::Misbehaviour { fault: error.downcast::<Misbehaviour>()?.0 },
             Ok(()) => match self.compare(&Run { plan, case, overwritten: &overwritten, after: buffers, allows_leeway })
             {
@@ -197,34 +179,36 @@ impl Verifier<'_> {
                 ),
             },
         };
-        Ok(Some(Failure { len, width: plan.kernel.has_rows().then_some(width), pattern, cause }))
+        Ok(Some(Failure { len, width: plan.kernel.parts.rows.then_some(width), pattern, cause }))
     }
 
     fn compare(&self, run: &Run) -> Result<(), Verdict> {
-        match &self.plan.kernel.work {
-            Work::Fold(fold) => reference::compare(fold, self.variant.shape, run)?,
-            Work::Function(collective) => calls::compare(collective, self.variant.shape, run)?,
-            Work::Select(select) => moves::compare_select(select, run)?,
-            Work::Sort(sort) => moves::compare_sort(sort, run)?,
-            Work::Histogram(range) => moves::compare_histogram(*range, run)?,
+        let (kernel, tile) = (run.case.kernel(self.plan), self.variant.tile);
+        match &kernel.operation {
+            Operation::Fold(fold) if !kernel.is_function() => reference::compare(fold, tile, run)?,
+            Operation::Fold(_) | Operation::Match => calls::compare(tile, run)?,
+            Operation::Select(predicate) => moves::compare_select(predicate, run)?,
+            Operation::Sort(sort) => moves::compare_sort(sort, run)?,
+            Operation::Histogram(range) => moves::compare_histogram(*range, run)?,
         }
         let mut written = self.plan.callers_buffers().filter(|(binding, _)| binding.is_written());
         written.try_for_each(|(binding, contents)| {
-            run.expect_end(binding.role, contents.count.at(run.case.len, run.case.width))
+            run.expect_end(binding.role, contents.count.at(&run.case.arguments(self.plan)))
         })
     }
 
     /// The caller's buffers before the run. Whatever isn't data is poison.
     pub fn buffers(&self, case: &Case) -> Vec<Vec<u32>> {
+        let (kernel, arguments) = (case.kernel(self.plan), case.arguments(self.plan));
         let buffers = self.plan.callers_buffers().map(|(binding, contents)| {
-            let guard = if case.guarded && binding.role != Role::Uniform { GUARD_LEN } else { 0 };
-            let bytes = (contents.count.at(case.len, case.width) + guard) as usize * contents.element.stride as usize;
+            let guard = if case.guarded && binding.role != Role::UNIFORM { GUARD_LEN } else { 0 };
+            let bytes = (contents.count.at(&arguments) + guard) as usize * contents.element.stride as usize;
             let mut words = vec![POISON; bytes.div_ceil(4)];
-            data::fill(&self.plan.kernel, binding.role, contents, case, &mut words);
+            data::fill(&kernel, binding.role, contents, case, &mut words);
             words
         });
         let mut buffers: Vec<_> = buffers.collect();
-        if let Some(map) = self.map().filter(|map| map.function.library.code.may_fault()) {
+        if let Some(map) = self.plan.kernel.callback().filter(|map| map.function.library.code.may_fault()) {
             domain::restrict(self.plan, map, Demand::Result, case, &mut buffers);
         }
         buffers

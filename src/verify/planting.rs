@@ -1,7 +1,7 @@
 //! Plants faults in kernels, for tests of what should catch them.
 
 use crate::emit::{Unit, wgsl};
-use crate::lower::{Params, Shader};
+use crate::lower::{Params, assemble, finish, parse, polish};
 use crate::plan::Plan;
 
 pub const AFFINE: &str = "fn compose(a: vec2u, b: vec2u) -> vec2u { return vec2(a.x * b.x, a.y * b.x + b.y); }
@@ -16,17 +16,20 @@ pub enum Edit<'a> {
     Body(&'a str, &'a str),
 }
 
-/// The plan's portable variant, after a change to its WGSL.
+pub fn unsimplified(plan: &Plan) -> Unit<'_> {
+    let (variant, params) = (plan.portable(), Params::Uniform);
+    Unit { plan, variant, params, shader: polish(assemble(plan, variant, params).unwrap()).unwrap() }
+}
+
+/// The plan's portable variant, after a change to its WGSL. That comes before simplifying, which inlines functions.
 pub fn edited<'a>(plan: &'a Plan, edit: Edit) -> Unit<'a> {
-    let unit = Unit::new(plan, plan.portable(), Params::Uniform).unwrap();
     let (right, wrong) = match edit {
-        Edit::None => return unit,
+        Edit::None => return Unit::new(plan, plan.portable(), Params::Uniform).unwrap(),
         Edit::Text(right, wrong) => (right.into(), wrong.into()),
         Edit::Body(name, rest) => (format!("fn {name}"), format!("fn {name}{rest} fn original(")),
     };
+    let unit = unsimplified(plan);
     let text = wgsl::body(&unit).unwrap();
     assert!(text.contains(&right), "the shader has no `{right}`");
-    let text = text.replace(&right, &wrong);
-    let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
-    Unit { shader: Shader::new(module).unwrap(), ..unit }
+    Unit { shader: finish(parse(&text.replace(&right, &wrong)).unwrap(), &|_| false).unwrap(), ..unit }
 }

@@ -5,9 +5,9 @@ use super::builtin::BuiltinAccumulator;
 use super::interpreted::CustomAccumulator;
 use super::mapper::Mapper;
 use super::run::{Results, Run, Verdict};
-use crate::check::{Fold, Operation, Operator};
+use crate::check::{Fold, FoldKind, Kernel, Operator};
 use crate::interpret::Fault;
-use crate::plan::{Role, Shape};
+use crate::plan::{Role, Tile};
 
 /// A running combination. Values are the bits of their leaves.
 pub trait Accumulator {
@@ -23,14 +23,11 @@ pub trait Accumulator {
     fn expected(&self) -> Vec<(u64, f64)>;
 }
 
-fn accumulator<'a>(fold: &'a Fold, shape: Shape, run: &Run) -> Box<dyn Accumulator + 'a> {
-    let uniform = run.before(Role::Uniform);
+fn accumulator<'a>(fold: &'a Fold, tile: Tile, run: &Run<'a>) -> Box<dyn Accumulator + 'a> {
+    let mapper = || run.plan.kernel.source.map.as_ref().map(|map| Mapper::new(map, run.before(Role::UNIFORM)));
     match &fold.operator {
-        Operator::Custom(custom) => Box::new(CustomAccumulator::new(fold, custom, uniform)),
-        Operator::Builtin(builtin) => {
-            let mapper = fold.map.as_ref().map(|map| Mapper::new(map, uniform));
-            Box::new(BuiltinAccumulator::new(fold, *builtin, shape, run, mapper))
-        }
+        Operator::Custom(custom) => Box::new(CustomAccumulator::new(fold, custom, mapper)),
+        Operator::Builtin(builtin) => Box::new(BuiltinAccumulator::new(fold, *builtin, tile, run, mapper())),
     }
 }
 
@@ -45,11 +42,11 @@ pub struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(fold: &'a Fold, shape: Shape, run: &'a Run) -> Self {
+    pub fn new(fold: &'a Fold, tile: Tile, run: &'a Run) -> Self {
         let mut used = vec![0; fold.element.stride as usize];
         fold.element.write(std::iter::repeat(u64::MAX), &mut used);
         let padding = (0..used.len()).filter(|&at| used[at] == 0).collect();
-        Self { fold, run, running: accumulator(fold, shape, run), padding, leaves: Vec::new() }
+        Self { fold, run, running: accumulator(fold, tile, run), padding, leaves: Vec::new() }
     }
 
     pub fn restart(&mut self) {
@@ -58,14 +55,14 @@ impl<'a> Walker<'a> {
 
     /// Adds an element, and checks its result if this is a scan.
     pub fn step(&mut self, input: &[u8], output: Results, index: u32) -> Result<(), Verdict> {
-        if self.fold.is_exclusive() {
+        if self.fold.kind == FoldKind::Exclusive {
             self.check(output, index)?;
         }
-        let element = self.fold.input();
+        let element = &self.run.plan.kernel.source.element;
         self.leaves.clear();
         self.leaves.extend(element.read(&input[index as usize * element.stride as usize..]));
         self.running.add(&self.leaves, index)?;
-        if matches!(self.fold.operation, Operation::Scan { exclusive: false, .. }) {
+        if self.fold.kind == FoldKind::Inclusive {
             self.check(output, index)?;
         }
         Ok(())
@@ -94,24 +91,25 @@ impl<'a> Walker<'a> {
 }
 
 /// Stops at the first wrong result in scan order.
-pub fn compare(fold: &Fold, shape: Shape, run: &Run) -> Result<(), Verdict> {
-    let (mut walker, Case { len, width, .. }) = (Walker::new(fold, shape, run), *run.case);
-    let [input, output] = if fold.is_in_place() { [Role::Data; 2] } else { [Role::Input, Role::Output] };
-    let (input, output, flags) = (run.before(input), run.results(output), run.words_before(Role::Flags));
+pub fn compare(fold: &Fold, tile: Tile, run: &Run) -> Result<(), Verdict> {
+    let (mut walker, Case { len, width, .. }) = (Walker::new(fold, tile, run), *run.case);
+    let Kernel { source, parts, sink, .. } = &run.plan.kernel;
+    let [input, output] = if sink.in_place { [Role::DATA; 2] } else { [Role::INPUT, Role::OUTPUT] };
+    let (input, output, flags) = (run.before(input), run.results(output), run.words_before(Role::FLAGS));
     let has_boundary_before = |index: u32| {
-        fold.rows && index.is_multiple_of(width) || flags.get(index as usize).is_some_and(|&flag| flag != 0)
+        parts.rows && index.is_multiple_of(width) || flags.get(index as usize).is_some_and(|&flag| flag != 0)
     };
-    let is_reduction = fold.operation == Operation::Reduce;
+    let is_reduction = fold.kind == FoldKind::Reduce;
     walker.restart();
     for step in 0..len {
-        let index = if fold.is_reverse() { len - 1 - step } else { step };
-        if step > 0 && has_boundary_before(index + u32::from(fold.is_reverse())) {
+        let index = if source.reverse { len - 1 - step } else { step };
+        if step > 0 && has_boundary_before(index + u32::from(source.reverse)) {
             walker.restart();
         }
         walker.step(input, output, index)?;
-        if is_reduction && fold.rows && (index + 1 == len || has_boundary_before(index + 1)) {
+        if is_reduction && parts.rows && (index + 1 == len || has_boundary_before(index + 1)) {
             walker.check(output, index / width)?;
         }
     }
-    if is_reduction && !fold.rows { walker.check(output, 0) } else { Ok(()) }
+    if is_reduction && !parts.rows { walker.check(output, 0) } else { Ok(()) }
 }

@@ -1,7 +1,7 @@
 //! Shows that verification catches planted faults, and uses it on paths that only tuning can force.
 
 mod needs_lavapipe {
-    use crate::plan::{Plan, Shape};
+    use crate::plan::{Arguments, Plan, Policy};
     use crate::runner::{Gpu, Loaded};
     use crate::verify::failure::{Cause, Wrong};
     use crate::verify::planting::{AFFINE, Edit, edited};
@@ -11,12 +11,12 @@ mod needs_lavapipe {
 
     const LOST_CARRY: Edit = Edit::Body("tile_prefix(", "a: Thread, b: Claim) -> u32 { return 0u; }");
 
-    /// Verifies up to a number of tiles, after changing the shape and then the shader.
-    fn verify(statement: &str, tiles: u32, tune: impl Fn(&mut Shape), edit: Edit) -> Option<Failure> {
+    /// Verifies up to a number of tiles, after changing the policy and then the shader.
+    fn verify(statement: &str, tiles: u32, tune: impl Fn(&mut Policy), edit: Edit) -> Option<Failure> {
         let gpu = Gpu::open("").unwrap();
-        let plan = Plan::tuned(Plan::of(statement).kernel, tune);
+        let plan = Plan::tuned(statement, tune);
         let unit = edited(&plan, edit);
-        let longest = tiles * unit.variant.shape.tile_len();
+        let longest = tiles * unit.variant.tile.len();
         let mut loaded = Loaded::new(&gpu, &unit, longest + GUARD_LEN).unwrap();
         let verifier = Verifier { plan: &plan, variant: unit.variant };
         verifier.verify(&mut loaded, &verifier.cases(longest, 1), |_| {}).unwrap()
@@ -31,7 +31,7 @@ mod needs_lavapipe {
     }
 
     fn tile_len(statement: &str) -> u32 {
-        Plan::of(statement).variants[0].shape.tile_len()
+        Plan::of(statement).variants[0].tile.len()
     }
 
     #[test]
@@ -111,6 +111,18 @@ mod needs_lavapipe {
     }
 
     #[test]
+    fn catches_an_ignored_parameter() {
+        for (statement, edit) in [
+            ("histogram over i32 range -5..9", Edit::Text(".range_shift)", ".step)")),
+            ("sort counting over u64 range 0..9", Edit::Text(".range_shift_high", ".step")),
+            ("fn odd(x: u32) -> bool { return x % 2 == 1; } select odd over u32", Edit::Text(".count_index", ".step")),
+        ] {
+            let fails = |edit| verify(&format!("{statement} workgroup 8"), 2, |_| {}, edit).is_some();
+            assert!(fails(edit) && !fails(Edit::None), "{statement}");
+        }
+    }
+
+    #[test]
     fn catches_a_missed_restart() {
         let edit = Edit::Body("row_restarts(", "a: Thread, b: u32) -> u32 { return original(a, b) & ~4u; }");
         assert_eq!(planted(&format!("{SUM} rows"), edit).2.index % 32, 2);
@@ -129,7 +141,7 @@ mod needs_lavapipe {
             // Odd gains never multiply to zero, so every element has a part in all later results.
             let input: Vec<_> = (0..len).map(|_| [random.u32(..) | 1, random.u32(..)]).collect();
             let mut buffers = [input.concat(), vec![0; 2 * len as usize]];
-            loaded.execute(len, 1, &mut buffers).unwrap();
+            loaded.execute(&Arguments::new(len, 1), &mut buffers).unwrap();
             let mut expected = [1u32, 0];
             for (index, ([gain, bias], found)) in input.into_iter().zip(buffers[1].chunks(2)).enumerate() {
                 expected = [expected[0].wrapping_mul(gain), expected[1].wrapping_mul(gain).wrapping_add(bias)];
@@ -144,11 +156,14 @@ mod needs_lavapipe {
         let gpu = Gpu::open("").unwrap();
         let mut random = fastrand::Rng::with_seed(1);
         let input: Vec<u32> = (0..20_000).map(|_| random.f32().to_bits()).collect();
-        let outputs = [(64, 8), (0, 8), (64, 1), (1, 3)].map(|(max_polls, window)| {
-            let tune = |shape: &mut Shape| *shape = Shape { max_polls, window, ..*shape };
-            let plan = Plan::tuned(Plan::of("scan inclusive sum over f32 deterministic workgroup 8").kernel, tune);
+        let outputs = [(64, 8), (0, 8), (64, 1), (1, 3)].map(|(max_polls, max_window)| {
+            let tune = |policy: &mut Policy| *policy = Policy { max_polls, max_window, ..*policy };
+            let plan = Plan::tuned("scan inclusive sum over f32 deterministic workgroup 8", tune);
             let mut buffers = [input.clone(), vec![0; input.len()]];
-            Loaded::new(&gpu, &gpu.units(&plan).unwrap()[0], 20_000).unwrap().execute(20_000, 1, &mut buffers).unwrap();
+            Loaded::new(&gpu, &gpu.units(&plan).unwrap()[0], 20_000)
+                .unwrap()
+                .execute(&Arguments::new(20_000, 1), &mut buffers)
+                .unwrap();
             buffers[1].clone()
         });
         assert!((f32::from_bits(outputs[0][19_999]) - 10_000.0).abs() < 200.0);
@@ -165,18 +180,18 @@ mod needs_lavapipe {
             &format!("{AFFINE} workgroup 5 segmented reverse"),
             &format!("{AFFINE} workgroup 5 deterministic"),
         ] {
-            let failure = verify(statement, 6, |shape| shape.max_polls = 0, Edit::None);
+            let failure = verify(statement, 6, |policy| policy.max_polls = 0, Edit::None);
             assert!(failure.is_none(), "{statement} {}", failure.unwrap());
         }
         let broken = Edit::Body("recount(", "a: Thread, b: u32) -> u32 { return 0u; }");
-        assert!(verify(SUM, 6, |shape| shape.max_polls = 0, broken).is_some(), "the fallback didn't run");
+        assert!(verify(SUM, 6, |policy| policy.max_polls = 0, broken).is_some(), "the fallback didn't run");
     }
 
     #[test]
-    fn parts_of_many_tiles_give_right_results() {
+    fn shares_of_many_tiles_give_right_results() {
         for statement in ["scan inclusive sum over u32 in_place workgroup 64", "reduce xor over vec2<u32> workgroup 64"]
         {
-            let failure = verify(statement, 40, |shape| shape.max_parts = 7, Edit::None);
+            let failure = verify(statement, 40, |policy| policy.max_shares = 7, Edit::None);
             assert!(failure.is_none(), "{statement} {}", failure.unwrap());
         }
     }

@@ -10,12 +10,12 @@ use std::collections::HashSet;
 #[cfg(feature = "cli")]
 pub use samples::{SCALES, scaled, small};
 
-use super::{Checker, Custom, Element, Fold, Kernel};
+use super::{Callback, Checker, Custom, Element, Kernel, Scalar};
 use crate::diagnostic::Problem;
 use crate::syntax::ast;
 use caller::{Caller, Stop, of_bits};
 use operator::Laws;
-use samples::Source;
+use samples::Sampler;
 
 /// The interpreter's steps for a whole program.
 const BUDGET: usize = 100_000_000;
@@ -26,12 +26,11 @@ impl Checker<'_> {
         let named: HashSet<_> =
             program.kernels.iter().filter_map(|statement| Some(statement.operator.as_ref()?.value)).collect();
         let unused = self.operators.keys().filter(|name| !named.contains(*name)).map(|name| (*name, None));
-        let folds: Vec<_> = kernels.iter().map(Kernel::arithmetic).collect();
-        let used = folds.iter().map(|fold| (fold.operator.name(), Some(&**fold)));
+        let used = kernels.iter().map(|kernel| (kernel.fold().map_or("", |fold| fold.operator.name()), Some(kernel)));
         let (mut seen, mut failed, mut warned, mut budget) = (HashSet::new(), HashSet::new(), HashSet::new(), BUDGET);
-        for (name, fold) in used.chain(unused) {
-            let map = fold.and_then(|fold| fold.map.as_ref());
-            let init = fold.and_then(|fold| fold.init.as_ref()).map(|(value, _)| value);
+        for (name, kernel) in used.chain(unused) {
+            let map = kernel.and_then(Kernel::callback);
+            let init = kernel.and_then(Kernel::fold).and_then(|fold| fold.init.as_ref()).map(|(value, _)| &value[..]);
             if !seen.insert((name, init, map.map(|map| (&map.function.name, map.takes_index)))) || failed.contains(name)
             {
                 continue;
@@ -39,11 +38,11 @@ impl Checker<'_> {
             // Each test may take half of what is left, so that one slow function doesn't starve the others.
             let mut steps = budget / 2;
             budget -= steps;
-            let problem = match (self.operators.get(name), fold) {
+            let problem = match (self.operators.get(name), kernel) {
                 (Some((statement, Some(custom))), _) if !statement.unchecked => {
-                    check_operator(statement, custom, fold, &mut steps)
+                    check_operator(statement, custom, map, init, &mut steps)
                 }
-                (None, Some(fold)) => check_map(fold, &mut steps),
+                (None, Some(kernel)) => check_map(kernel, &mut steps),
                 _ => None,
             };
             budget += steps;
@@ -58,15 +57,14 @@ impl Checker<'_> {
 fn check_operator(
     statement: &ast::Operator,
     operator: &Custom,
-    fold: Option<&Fold>,
+    map: Option<&Callback>,
+    init: Option<&[u64]>,
     steps: &mut usize,
 ) -> Option<Problem> {
     let element = &Element::new(operator.ty.clone(), false);
-    let map = fold.and_then(|fold| fold.map.as_ref());
-    let source = &Source { element, identity: of_bits(element, &operator.identity), map };
-    let init = fold.and_then(|fold| fold.init.as_ref()).map(|(value, _)| &value[..]);
+    let sampler = &Sampler { element, identity: of_bits(element, &operator.identity), map };
     let (mut caller, allowed) = (Caller::new(&operator.function, *steps), *steps);
-    let result = Laws { statement, operator, source, caller: &mut caller, is_large: false }.check(init);
+    let result = Laws { statement, operator, sampler, caller: &mut caller, is_large: false }.check(init);
     *steps = caller.steps_left;
     Some(match result.err()? {
         Stop::Found(problem) => problem,
@@ -81,11 +79,14 @@ fn check_operator(
 }
 
 /// A built-in operator needs no check, but its map or predicate may have no result for any input.
-fn check_map(fold: &Fold, steps: &mut usize) -> Option<Problem> {
-    let map = fold.map.as_ref()?;
-    let source = Source { element: &fold.element, identity: of_bits(&fold.element, &fold.identity()), map: Some(map) };
+fn check_map(kernel: &Kernel, steps: &mut usize) -> Option<Problem> {
+    let map = kernel.callback()?;
+    // The interpreter holds a predicate's result as it does a `u32`.
+    let (element, identity) =
+        kernel.fold().map_or((Element::of(Scalar::U32), vec![0]), |fold| (fold.element.clone(), fold.identity()));
+    let sampler = Sampler { element: &element, identity: of_bits(&element, &identity), map: Some(map) };
     let mut caller = Caller::new(&map.function, *steps);
-    let result = source.small_groups(&mut caller);
+    let result = sampler.small_groups(&mut caller);
     *steps = caller.steps_left;
     match result {
         Err(Stop::Found(problem)) => Some(problem),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::caller::{Caller, Stop, Value, of_bits, show};
 use super::large::Large;
-use super::samples::Source;
+use super::samples::Sampler;
 use crate::check::{Custom, Scalar};
 use crate::diagnostic::Problem;
 use crate::interpret::Number;
@@ -19,7 +19,7 @@ const FIRST_GROUPS: usize = 2;
 pub struct Laws<'a, 'b> {
     pub statement: &'a ast::Operator<'a>,
     pub operator: &'a Custom,
-    pub source: &'a Source<'a>,
+    pub sampler: &'a Sampler<'a>,
     pub caller: &'a mut Caller<'b>,
     /// Whether the values are large, so that the operator may not be meant for them.
     pub is_large: bool,
@@ -28,14 +28,14 @@ pub struct Laws<'a, 'b> {
 impl Laws<'_, '_> {
     /// A failure with small values is an error, and one with large values a warning.
     pub fn check(mut self, init: Option<&[u64]>) -> Result<(), Stop> {
-        let groups = self.source.small_groups(self.caller)?;
+        let groups = self.sampler.small_groups(self.caller)?;
         if groups.is_empty() {
             let message = format!("`{}` can't be checked", self.name());
             let label = "the map gave no finite values to try";
             return Err(self.found(Problem::new(message, self.statement.function.span.clone(), label)));
         }
         // Kernels also combine the identity with itself.
-        let starts = [Some(self.source.identity.clone()), init.map(|init| of_bits(self.source.element, init))];
+        let starts = [Some(self.sampler.identity.clone()), init.map(|init| of_bits(self.sampler.element, init))];
         let (first, rest) = groups.split_at(groups.len().min(FIRST_GROUPS));
         for groups in [first, rest] {
             let triples = self.triples(groups)?;
@@ -45,11 +45,11 @@ impl Laws<'_, '_> {
 
         // Large values cancel, which would amplify the rounding of their own type past any tolerance.
         (self.is_large, self.caller.invocation.rounds) = (true, false);
-        let functions = [&self.operator.function].into_iter().chain(self.source.map.map(|map| &map.function));
-        let triples = self.source.large_triples(&Large::of_functions(functions), self.caller)?;
+        let functions = [&self.operator.function].into_iter().chain(self.sampler.map.map(|map| &map.function));
+        let triples = self.sampler.large_triples(&Large::of_functions(functions), self.caller)?;
         self.associativity(&triples)?;
-        let near_identity = Large::of_value(self.source.element, &self.operator.identity);
-        let more = self.source.large_triples(&near_identity, self.caller)?;
+        let near_identity = Large::of_value(self.sampler.element, &self.operator.identity);
+        let more = self.sampler.large_triples(&near_identity, self.caller)?;
         self.identity(triples.iter().chain(&more).flatten())
     }
 
@@ -60,7 +60,7 @@ impl Laws<'_, '_> {
             triples.extend(group.windows(3).map(<[_]>::to_vec));
             let pairs = group.chunks(2).map(|pair| self.combine(&pair[0], &pair[1]));
             let pairs = pairs.collect::<Result<Option<Vec<_>>, _>>()?;
-            triples.extend(pairs.filter(|pairs| pairs.iter().all(|value| self.source.is_finite(value))));
+            triples.extend(pairs.filter(|pairs| pairs.iter().all(|value| self.sampler.is_finite(value))));
         }
         Ok(triples)
     }
@@ -72,7 +72,7 @@ impl Laws<'_, '_> {
             let (Some(ab), Some(bc)) = (self.combine(a, b)?, self.combine(b, c)?) else { continue };
             let (Some(left), Some(right)) = (self.combine(&ab, c)?, self.combine(a, &bc)?) else { continue };
             // An overflow on the way says nothing about the law.
-            if !self.source.is_finite(&ab) || !self.source.is_finite(&bc) || self.agree(&left, &right) {
+            if !self.sampler.is_finite(&ab) || !self.sampler.is_finite(&bc) || self.agree(&left, &right) {
                 continue;
             }
             let (f, [a, b, c, left, right]) = (self.name(), [a, b, c, &left, &right].map(|it| self.show(it)));
@@ -87,7 +87,7 @@ impl Laws<'_, '_> {
     }
 
     fn identity<'v>(&mut self, values: impl Iterator<Item = &'v Value>) -> Result<(), Stop> {
-        let (identity, mut seen) = (&self.source.identity, HashSet::new());
+        let (identity, mut seen) = (&self.sampler.identity, HashSet::new());
         for value in values.filter(|value| seen.insert(*value)) {
             for (a, b) in [(identity, value), (value, identity)] {
                 self.caller.invocation.largest = 0.0;
@@ -106,7 +106,7 @@ impl Laws<'_, '_> {
     fn combine(&mut self, earlier: &[Number], later: &[Number]) -> Result<Option<Value>, Stop> {
         let function = &self.operator.function;
         match self.caller.call(function, &[earlier, later], self.is_large)? {
-            result if self.is_large => Ok(result.ok().filter(|value| self.source.is_finite(value))),
+            result if self.is_large => Ok(result.ok().filter(|value| self.sampler.is_finite(value))),
             Ok(value) => Ok(Some(value)),
             Err(fault) => {
                 Err(Stop::Found(function.fault(&fault, &format!("{}, {}", self.show(earlier), self.show(later)))))
@@ -115,7 +115,7 @@ impl Laws<'_, '_> {
     }
 
     fn agree(&self, first: &[Number], second: &[Number]) -> bool {
-        self.source.element.scalars().zip(first.iter().zip(second)).all(|(scalar, (&a, &b))| {
+        self.sampler.element.scalars().zip(first.iter().zip(second)).all(|(scalar, (&a, &b))| {
             let (x, y, largest) = (f64::from_bits(a), f64::from_bits(b), self.caller.invocation.largest);
             let rounding = match self.is_large {
                 // The interpreter has no greater precision for an `f64`, so that gets the tolerance of an `f32`.
@@ -127,7 +127,7 @@ impl Laws<'_, '_> {
     }
 
     fn found(&self, problem: Problem) -> Stop {
-        let through = self.source.map.map_or(String::new(), |map| format!(" through `map {}`", map.function.name));
+        let through = self.sampler.map.map_or(String::new(), |map| format!(" through `map {}`", map.function.name));
         let (problem, values) = match self.is_large {
             true => (problem.into_warning(), "large values and those near the program's constants"),
             false => (problem, "small values"),
@@ -141,6 +141,6 @@ impl Laws<'_, '_> {
     }
 
     fn show(&self, value: &[Number]) -> String {
-        show(self.source.element, value)
+        show(self.sampler.element, value)
     }
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::caller::{Caller, Stop, Value, of_bits, show};
 use super::large::Large;
-use crate::check::{Element, Map, Scalar};
+use crate::check::{Callback, Element, Scalar};
 use crate::diagnostic::Problem;
 use crate::interpret::{Number, to_bits};
 
@@ -38,10 +38,10 @@ fn value(element: &Element, leaf: impl FnMut(Scalar) -> u64) -> Value {
 }
 
 /// What a kernel combines, and where that comes from.
-pub struct Source<'a> {
+pub struct Sampler<'a> {
     pub element: &'a Element,
     pub identity: Value,
-    pub map: Option<&'a Map>,
+    pub map: Option<&'a Callback>,
 }
 
 /// What is left of the calls of a map that filled no group.
@@ -52,7 +52,7 @@ struct Leftovers {
     first_endless: Option<Problem>,
 }
 
-impl Source<'_> {
+impl Sampler<'_> {
     /// Groups of values that the kernel could meet one after another. Inputs for which the map has no
     /// finite result are left out. If that leaves little variety, larger inputs are tried too.
     pub fn small_groups(&self, caller: &mut Caller) -> Result<Vec<Vec<Value>>, Stop> {

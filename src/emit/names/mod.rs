@@ -4,6 +4,7 @@
 //! text is written, the public names are allocated first, and all others keep clear of those and of the text's words.
 
 mod allocate;
+mod temporaries;
 
 use std::collections::HashMap;
 
@@ -40,6 +41,7 @@ pub struct Names {
     wishes: Vec<Wish>,
     /// What the private declarations of an included file start with.
     prefix: String,
+    temporaries: temporaries::Named,
 }
 
 /// It ends in a letter and is no keyword, so naga writes it unchanged. No word of any language contains it.
@@ -73,6 +75,12 @@ impl Names {
             };
             self.add(Wish { kind, in_module: name.into(), wanted, is_public })
         });
+        let entry_points = module.entry_points.iter().map(|entry_point| &entry_point.function);
+        for function in module.functions.iter().map(|(_, function)| function).chain(entry_points) {
+            let key =
+                |value: &naga::Handle<_>| (function.name.clone().unwrap_or_default(), format!("_e{}", value.index()));
+            self.temporaries.extend(function.named_expressions.iter().map(|(value, name)| (key(value), name.clone())));
+        }
         self
     }
 
@@ -101,6 +109,7 @@ impl Names {
 
     /// Replaces the placeholders. No name will be one of `macros`.
     pub fn reveal(&self, text: &str, language: Language, macros: &[String]) -> String {
+        let text = &temporaries::tidy(text, &self.temporaries);
         let allocated = allocate::allocate(self, text, language, macros);
         map_words(text, |word| allocated.names.get(word).map_or(word, String::as_str)) + &allocated.typedefs
     }

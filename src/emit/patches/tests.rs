@@ -45,7 +45,9 @@ fn naga_still_calls_functions_in_hlsl_constants() {
 
 #[test]
 fn naga_still_casts_to_nested_arrays() {
-    with_unit("scan inclusive sum over u32", |unit| {
+    let program = "fn f(x: u32) -> u32 { var t: array<array<u32, 2>, 2>; t[x & 1][0] = x; return t[1][x & 1]; }
+        reduce sum over u32 map f";
+    with_unit(program, |unit| {
         let casts = |text: String| text.lines().any(|line| line.ends_with("])0;") && line.contains("]["));
         assert!(casts(plain_hlsl(unit).unwrap()) && !casts(hlsl::write(unit).unwrap()));
     });

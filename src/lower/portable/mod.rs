@@ -23,6 +23,7 @@ use naga::{Function, Module};
 use super::Shader;
 use crate::Error;
 use crate::check::PREFIX;
+pub use aliases::merge as merge_aliases;
 pub use doubles::{FROM_WORDS, TO_WORDS};
 use rewriter::Rule;
 

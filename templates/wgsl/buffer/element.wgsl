@@ -1,3 +1,6 @@
+//! needs: HALVES WORDS word
+//! provides: Words load
+
 alias Words = array<u32, WORDS>;
 
 // Sizes are counted in halves of a word, because an element of `f16`s may have an odd number.

@@ -1,3 +1,6 @@
+//! needs: WORDS Words
+//! provides: word set_word store
+
 @group(0) @binding(0) var<storage, read_write> buffer: array<u32>;
 
 fn word(index: u32) -> u32 { return buffer[index]; }

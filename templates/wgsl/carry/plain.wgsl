@@ -1,3 +1,6 @@
+//! needs: Value ValueWords decode identity_words operate pick value_from_words value_to_words
+//! provides: Carry CarryWords carry_of value_of identity combine choose to_words from_words
+
 // `Carry` is what threads and tiles pass on. Without segments or rows, it is just a value.
 
 alias Carry = Value;

@@ -1,3 +1,7 @@
+//! needs: CARRY_WORDS VALUE_WORDS Value ValueWords decode identity_words operate pick value_from_words
+//! needs: value_to_words
+//! provides: Carry CarryWords carry_of value_of identity combine choose to_words from_words
+
 // With segments or rows, `Carry` also says whether one began within the elements that it covers.
 
 struct Carry {

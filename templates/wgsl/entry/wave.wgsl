@@ -1,3 +1,6 @@
+//! needs: THREADS Thread run_pass touch_params wave_width
+//! provides: entry_point
+
 // Each pass gets a copy of this, under its own names. naga's HLSL loses wave built-ins that stand in a struct.
 @compute @workgroup_size(THREADS)
 fn entry_point(

@@ -1,3 +1,6 @@
+//! needs: Element Value
+//! provides: enter leave native_inclusive native_exclusive native_reduce
+
 // Between the caller's type and the form in which it is held. The compiler replaces these bodies.
 
 fn enter(element: Element) -> Value { return Value(); }
@@ -7,8 +10,3 @@ fn leave(value: Value) -> Element { return Element(); }
 fn native_inclusive(value: Value) -> Value { return Value(); }
 fn native_exclusive(value: Value) -> Value { return Value(); }
 fn native_reduce(value: Value) -> Value { return Value(); }
-
-// An element's bits, without its padding.
-alias Bits = array<u32, BITS_WORDS>;
-
-fn bits_of(element: Element) -> Bits { return Bits(); }

@@ -1,3 +1,5 @@
+//! provides: count_lanes lanes_below last_lane own_lane
+
 // Sets of lanes, as ballots give them.
 
 fn count_lanes(lanes: vec4<u32>) -> u32 {

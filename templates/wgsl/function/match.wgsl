@@ -1,4 +1,13 @@
+//! needs: BITS_WORDS Element
+//! provides: public_call
+
 // A ballot for each bit in which any two active lanes differ.
+
+// An element's bits, without its padding.
+alias Bits = array<u32, BITS_WORDS>;
+
+// The compiler replaces this body.
+fn bits_of(element: Element) -> Bits { return Bits(); }
 
 fn match_word(word: u32) -> vec4<u32> {
     var peers = subgroupBallot(true);

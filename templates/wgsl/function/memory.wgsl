@@ -1,3 +1,6 @@
+//! needs: SLOT_WORDS TOTAL_WORDS
+//! provides: slots uniform_total
+
 // The workgroup memory that all functions of a file share.
 
 var<workgroup> slots: array<u32, SLOT_WORDS>;

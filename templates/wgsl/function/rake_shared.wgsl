@@ -1,3 +1,6 @@
+//! needs: Carry RAKERS RAKER_PREFIXES RAKER_TOTALS Scanned choose combine identity rake read_slot write_slot
+//! provides: scan_rakes before_raker
+
 // Without wave operations, each raker goes through the totals of all.
 
 fn scan_rakes(local_index: u32, count: u32) -> u32 {

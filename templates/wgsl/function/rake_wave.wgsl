@@ -1,3 +1,7 @@
+//! needs: Carry RAKERS RAKER_PREFIXES RAKER_TOTALS THREADS Thread choose combine identity rake read_slot
+//! needs: read_slot_word wave_scan write_slot write_slot_word
+//! provides: scan_rakes before_raker
+
 // The rakers scan their totals with a shuffle ladder. If their waves are narrow, each thread joins the pieces.
 //
 // NVIDIA's driver is slow with wave operations unless it can see that whole waves reach them.

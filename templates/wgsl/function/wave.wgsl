@@ -1,3 +1,6 @@
+//! needs: EXCLUSIVE REDUCES Value choose combine count_lanes identity lanes_below last_lane own_lane shuffle
+//! provides: among
+
 // The functions `within wave`. Each lane keeps a link to the nearest earlier member that its value
 // doesn't cover yet, and each step doubles how far that reaches. No inactive lane is ever read.
 

@@ -1,3 +1,6 @@
+//! needs: EXCLUSIVE Element NATIVE REDUCES among enter leave native_exclusive native_inclusive native_reduce
+//! provides: public_call
+
 fn public_call(value: Element) -> Element {
     if !NATIVE {
         return leave(among(enter(value), vec4(0xffffffffu)));

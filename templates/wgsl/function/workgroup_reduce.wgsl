@@ -1,3 +1,7 @@
+//! needs: CARRY_WORDS Carry CarryWords Element TOTAL_WORDS enter from_words group_scan leave to_words
+//! needs: uniform_total
+//! provides: public_call
+
 fn make_uniform(total: Carry, local_index: u32) -> Carry {
     var words = to_words(total);
     if local_index == 0u {

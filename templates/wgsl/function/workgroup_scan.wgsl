@@ -1,3 +1,6 @@
+//! needs: EXCLUSIVE Element Value enter group_scan leave operate
+//! provides: public_result public_call public_with_total
+
 // To WGSL, a struct is uniform only as a whole. So nothing is gained by making the total so.
 struct public_result {
     prefix: Element,

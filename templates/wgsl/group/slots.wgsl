@@ -1,3 +1,6 @@
+//! needs: CARRY_WORDS SLOTS
+//! provides: read_slot_word write_slot_word
+
 // A kernel's slots for carries.
 
 var<workgroup> exchange: array<array<u32, SLOTS>, CARRY_WORDS>;

@@ -1,12 +1,7 @@
-// Cooperation within a wave. Every lane of the wave takes part; the last wave may be short.
+//! needs: CARRY_WORDS Carry Thread WAVE_STEPS choose combine from_words to_words
+//! provides: shuffle shuffle_up wave_scan
 
-struct Thread {
-    index: u32,
-    lane: u32,
-    width: u32,
-    // This is at least the width. Drivers know it when they compile, so loops that it bounds cost less.
-    reported_width: u32,
-}
+// Cooperation within a wave. Every lane of the wave takes part; the last wave may be short.
 
 // Values travel as single words, because some drivers crash on shuffles of vectors.
 fn shuffle(value: Carry, lane: u32) -> Carry {

@@ -1,3 +1,6 @@
+//! needs: MAX_WAVE MIN_WAVE THREADS Thread
+//! provides: wave_width wave_number
+
 // Counts a wave's lanes, because a driver may run narrower waves than it reports.
 
 var<workgroup> first_wave_lanes: u32;

@@ -1,3 +1,6 @@
+//! needs: CARRY_WORDS Carry CarryWords from_words read_slot_word to_words write_slot_word
+//! provides: Scanned write_slot read_slot
+
 // Slots in workgroup memory, for a workgroup's scan.
 //
 // A function that uses the slots is called by all threads, and has a barrier after its last read.
@@ -6,7 +9,7 @@
 struct Scanned {
     // Of the threads before this one.
     prefix: Carry,
-    // Of the first HOLDERS threads, and the same in all.
+    // Of the first ACTIVE_THREADS threads, and the same in all.
     total: Carry,
 }
 

@@ -1,8 +1,12 @@
+//! needs: ACTIVE_THREADS Carry SLOT_SPACING Scanned THREADS Thread choose combine identity is_active read_slot
+//! needs: scan_teams shuffle shuffle_up wave_scan write_slot
+//! provides: workgroup_scan
+
 // A workgroup's scan in which each wave is a team.
 
 // As `scan_teams`, but with a lane for each total, which takes fewer steps. Every wave must have enough lanes.
 fn scan_waves(thread: Thread, width: u32, waves: u32) -> Scanned {
-    let last = min((thread.lane + 1u) * width, HOLDERS) - 1u;
+    let last = min((thread.lane + 1u) * width, ACTIVE_THREADS) - 1u;
     let scanned = wave_scan(thread, read_slot(last / SLOT_SPACING), waves);
     let wave = min(thread.index / width, waves);
     let prefix = choose(shuffle(scanned, max(wave, 1u) - 1u), identity(), wave == 0u);
@@ -13,11 +17,11 @@ fn workgroup_scan(thread: Thread, value: Carry) -> Scanned {
     let width = thread.reported_width;
     let inclusive = wave_scan(thread, value, width);
     let within_wave = choose(shuffle_up(inclusive, 1u), identity(), thread.lane == 0u);
-    if thread.index < HOLDERS && (thread.lane == thread.width - 1u || thread.index == HOLDERS - 1u) {
+    if is_active(thread) && (thread.lane == thread.width - 1u || thread.index == ACTIVE_THREADS - 1u) {
         write_slot(thread.index / SLOT_SPACING, inclusive);
     }
     workgroupBarrier();
-    let waves = (HOLDERS + width - 1u) / width;
+    let waves = (ACTIVE_THREADS + width - 1u) / width;
     let has_lanes_enough = waves <= (THREADS - 1u) % width + 1u;
     var scanned: Scanned;
     // Whether the report is true stays out of this condition, so that drivers can see that whole waves pass it.

@@ -1,3 +1,6 @@
+//! needs: Element InputWords THREADS group_number tile_count
+//! provides: unpack pack element_index
+
 // `run`, `verify` and `bench` call a function from a kernel of their own, with a thread for each element.
 
 // The compiler replaces these bodies.

@@ -1,3 +1,7 @@
+//! needs: CALLS OutputWords Thread element_index flags_word input_load lanes_set_word output_store params
+//! needs: values_load values_out_store wave_call
+//! provides: call repeat
+
 // A lane is active if its flag isn't zero. Lanes with the same flag have the same mask.
 
 // From the buffer, so that it owes nothing to wave operations. It has inactive lanes too, past the end.

@@ -1,3 +1,7 @@
+//! needs: CALLS Element Thread element_index identity input_load leave output_store pack params public_call
+//! needs: second_call totals_store unpack values_load values_out_store
+//! provides: call repeat
+
 // Threads past the end bring the identity.
 fn operands(index: u32) -> array<Element, 2> {
     if index < params.len {

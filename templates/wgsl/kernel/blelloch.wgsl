@@ -1,3 +1,7 @@
+//! needs: BATCH_LEN Thread batch_total group_number identity load_total offset_batch params scan_tile store_tile
+//! needs: store_total tile_count
+//! provides: leaves up down apply
+
 // Blelloch's work-efficient scan (1990), over a tree whose leaves are tiles and whose nodes are batches.
 //
 // `leaves` and `up` total each level into the next. `down` and `apply` bring the prefixes back.

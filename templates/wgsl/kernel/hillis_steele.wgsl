@@ -1,3 +1,8 @@
+//! needs: Carry EXCLUSIVE THREADS Thread after_init combine from_words group_number identity load_element params
+//! needs: placed restarts_at scratch_load scratch_store spare_load spare_store store_result tile_count to_words
+//! needs: value_of
+//! provides: start extend finish
+
 // The scan of Hillis and Steele (1986), with a thread for each element. After `start`, each step of
 // `extend` doubles the span that a result covers. The results go to and fro between two buffers.
 

@@ -1,3 +1,7 @@
+//! needs: ACTIVE_THREADS BUCKETS BUCKET_GROUPS ITEMS_PER_THREAD Key LOCAL_BUCKETS THREADS TILE_LEN Thread
+//! needs: first_tile load_key ordered_bits params valid_items
+//! provides: clear count
+
 // A histogram in two passes: `clear` and `count`. Where the buckets fit, each workgroup counts in its own.
 
 @group(0) @binding(0) var<storage, read_write> output: array<atomic<u32>>;
@@ -14,17 +18,17 @@ fn clear(thread: Thread, group: vec3<u32>) {
 
 fn count_tile(thread: Thread, tile: u32) {
     let first = tile * TILE_LEN + thread.index;
-    let left = room(thread, first, params.len);
-    var keys: array<InputWords, RUN>;
-    for (var unroll_stripe = 0u; unroll_stripe < RUN; unroll_stripe++) {
-        keys[unroll_stripe] = input_load(min(first + unroll_stripe * HOLDERS, params.len - 1u));
+    let valid = valid_items(thread, first, params.len);
+    var keys: array<Key, ITEMS_PER_THREAD>;
+    for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
+        keys[unroll_stripe] = load_key(min(first + unroll_stripe * ACTIVE_THREADS, params.len - 1u));
     }
-    for (var unroll_stripe = 0u; unroll_stripe < RUN; unroll_stripe++) {
-        if unroll_stripe * HOLDERS < left {
+    for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
+        if unroll_stripe * ACTIVE_THREADS < valid {
             if COUNTS_LOCALLY {
-                atomicAdd(&local_counts[rank_of(keys[unroll_stripe]).x], 1u);
+                atomicAdd(&local_counts[ordered_bits(keys[unroll_stripe]).x], 1u);
             } else {
-                atomicAdd(&output[rank_of(keys[unroll_stripe]).x], 1u);
+                atomicAdd(&output[ordered_bits(keys[unroll_stripe]).x], 1u);
             }
         }
     }

@@ -1,10 +1,13 @@
+//! needs: BATCH_LEN Thread combine first_tile identity load_total offset_batch scan_tile share_count store_tile
+//! provides: offsets apply
+
 // A scan in three passes: the `totals` of a reduction, `offsets` and `apply`.
 
-// Replaces each part's total with that of all earlier parts.
+// Replaces each share's total with that of all earlier shares.
 fn offsets(thread: Thread, group: vec3<u32>) {
     var prefix = identity();
-    for (var batch = 0u; batch < part_count(); batch += BATCH_LEN) {
-        prefix = offset_batch(thread, batch, part_count(), prefix);
+    for (var batch = 0u; batch < share_count(); batch += BATCH_LEN) {
+        prefix = offset_batch(thread, batch, share_count(), prefix);
     }
 }
 

@@ -1,3 +1,8 @@
+//! needs: CARRY_WORDS Carry Claim EMPTY MAX_POLLS PREFIX ScannedTile State TOTAL Thread WINDOW choose claim_tile
+//! needs: claimed_tile clear_other_bank combine identity is_surplus poll publish read_slot scan_tile store_tile
+//! needs: write_slot
+//! provides: lookback
+
 // A single-pass scan whose grouping doesn't depend on timing.
 //
 // Each tile's prefix is the one before it combined with the tile's total. So a workgroup may start

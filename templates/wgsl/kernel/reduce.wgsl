@@ -1,3 +1,7 @@
+//! needs: BATCH_LEN Thread after_init batch_total combine first_tile identity scan_tile share_count store_result
+//! needs: store_total value_of
+//! provides: totals finish
+
 // A reduction in two passes: `totals` and `finish`.
 
 fn totals(thread: Thread, group: vec3<u32>) {
@@ -13,8 +17,8 @@ fn totals(thread: Thread, group: vec3<u32>) {
 
 fn finish(thread: Thread, group: vec3<u32>) {
     var total = identity();
-    for (var batch = 0u; batch < part_count(); batch += BATCH_LEN) {
-        total = combine(total, batch_total(thread, batch, part_count()));
+    for (var batch = 0u; batch < share_count(); batch += BATCH_LEN) {
+        total = combine(total, batch_total(thread, batch, share_count()));
     }
     if thread.index == 0u {
         store_result(0u, after_init(value_of(total)));

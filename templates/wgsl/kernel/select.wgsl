@@ -1,45 +1,51 @@
-// Keeps the elements for which the predicate holds, in one pass. `read_input` gives 1 for those.
+//! needs: ACTIVE_THREADS Candidate HAS_VALUES ITEMS_PER_THREAD LANES TILE_LEN Thread ValuesOutWords WITH_INDEX
+//! needs: claim_tile claimed_tile clear_other_bank exchange_totals is_active is_selected is_surplus
+//! needs: load_candidate load_value params store_count store_selected store_selected_value tile_count valid_items
+//! needs: workgroup_scan
+//! provides: lookback
+
+// Keeps the elements for which the predicate holds, in one pass.
 //
 // Elements stay in stripes. Only their votes are rearranged, into a ballot for each LANES in a row.
 
-const TEAMS = HOLDERS / LANES;
-const BATCH = 8u;
-const BATCHES = (RUN + BATCH - 1u) / BATCH;
-const VOTE_WORDS = (RUN + 31u) / 32u;
-const BALLOT_RUN = (RUN + LANES - 1u) / LANES;
+const VOTING_TEAMS = ACTIVE_THREADS / LANES;
+const STRIPE_BATCH = 8u;
+const BATCHES = (ITEMS_PER_THREAD + STRIPE_BATCH - 1u) / STRIPE_BATCH;
+const VOTE_WORDS = (ITEMS_PER_THREAD + 31u) / 32u;
+const BALLOTS_PER_THREAD = (ITEMS_PER_THREAD + LANES - 1u) / LANES;
 
 // Each thread's votes, a bit for each stripe. Teams lie an odd number of words apart, in different banks.
-var<workgroup> votes: array<array<array<u32, (LANES | 1u)>, TEAMS>, VOTE_WORDS>;
+var<workgroup> votes: array<array<array<u32, (LANES | 1u)>, VOTING_TEAMS>, VOTE_WORDS>;
 // The votes of a team in a stripe, and how many of the tile's elements are kept before those.
-var<workgroup> ballots: array<array<vec2<u32>, TEAMS>, RUN>;
+var<workgroup> ballots: array<array<vec2<u32>, VOTING_TEAMS>, ITEMS_PER_THREAD>;
 
 fn gather_ballot(number: u32) -> u32 {
-    let stripe = number / TEAMS;
+    let stripe = number / VOTING_TEAMS;
     var ballot = 0u;
     for (var unroll_lane = 0u; unroll_lane < LANES; unroll_lane++) {
-        ballot |= ((votes[stripe / 32u][number % TEAMS][unroll_lane] >> (stripe % 32u)) & 1u) << unroll_lane;
+        ballot |= ((votes[stripe / 32u][number % VOTING_TEAMS][unroll_lane] >> (stripe % 32u)) & 1u) << unroll_lane;
     }
     return ballot;
 }
 
 // Returns the tile's total. The caller must pass a barrier before it reads `ballots`.
 fn count_votes(thread: Thread) -> u32 {
-    let first = thread.index * BALLOT_RUN;
-    let left = room(thread, first, RUN * TEAMS);
-    var gathered = array<u32, BALLOT_RUN>();
+    let first = thread.index * BALLOTS_PER_THREAD;
+    let valid = valid_items(thread, first, ITEMS_PER_THREAD * VOTING_TEAMS);
+    var gathered = array<u32, BALLOTS_PER_THREAD>();
     var kept = 0u;
-    for (var unroll_ballot = 0u; unroll_ballot < BALLOT_RUN; unroll_ballot++) {
-        if unroll_ballot < left {
+    for (var unroll_ballot = 0u; unroll_ballot < BALLOTS_PER_THREAD; unroll_ballot++) {
+        if unroll_ballot < valid {
             gathered[unroll_ballot] = gather_ballot(first + unroll_ballot);
         }
         kept += countOneBits(gathered[unroll_ballot]);
     }
     let scanned = workgroup_scan(thread, kept);
     var before = scanned.prefix;
-    for (var unroll_ballot = 0u; unroll_ballot < BALLOT_RUN; unroll_ballot++) {
-        if unroll_ballot < left {
+    for (var unroll_ballot = 0u; unroll_ballot < BALLOTS_PER_THREAD; unroll_ballot++) {
+        if unroll_ballot < valid {
             let number = first + unroll_ballot;
-            ballots[number / TEAMS][number % TEAMS] = vec2(gathered[unroll_ballot], before);
+            ballots[number / VOTING_TEAMS][number % VOTING_TEAMS] = vec2(gathered[unroll_ballot], before);
         }
         before += countOneBits(gathered[unroll_ballot]);
     }
@@ -54,22 +60,22 @@ fn is_kept(cast_votes: Votes, stripe: u32) -> bool {
 }
 
 // Where a thread's elements of one batch of stripes go, if they are kept. The reads of a batch overlap.
-fn find_places(thread: Thread, batch: u32, prefix: u32) -> array<u32, BATCH> {
-    var places: array<u32, BATCH>;
-    for (var unroll_item = 0u; unroll_item < BATCH; unroll_item++) {
-        let ballot = ballots[min(batch * BATCH + unroll_item, RUN - 1u)][thread.index / LANES % TEAMS];
+fn find_places(thread: Thread, batch: u32, prefix: u32) -> array<u32, STRIPE_BATCH> {
+    var places: array<u32, STRIPE_BATCH>;
+    for (var unroll_item = 0u; unroll_item < STRIPE_BATCH; unroll_item++) {
+        let ballot = ballots[min(batch * STRIPE_BATCH + unroll_item, ITEMS_PER_THREAD - 1u)][thread.index / LANES % VOTING_TEAMS];
         places[unroll_item] = prefix + ballot.y + countOneBits(ballot.x & ((1u << (thread.index % LANES)) - 1u));
     }
     return places;
 }
 
-fn store_elements(thread: Thread, own_votes: Votes, prefix: u32, elements: ptr<function, array<InputWords, RUN>>) {
+fn store_elements(thread: Thread, own_votes: Votes, prefix: u32, elements: ptr<function, array<Candidate, ITEMS_PER_THREAD>>) {
     for (var unroll_batch = 0u; unroll_batch < BATCHES; unroll_batch++) {
         var places = find_places(thread, unroll_batch, prefix);
-        for (var unroll_item = 0u; unroll_item < BATCH; unroll_item++) {
-            let stripe = unroll_batch * BATCH + unroll_item;
-            if stripe < RUN && is_kept(own_votes, stripe) {
-                output_store(places[unroll_item], (*elements)[stripe]);
+        for (var unroll_item = 0u; unroll_item < STRIPE_BATCH; unroll_item++) {
+            let stripe = unroll_batch * STRIPE_BATCH + unroll_item;
+            if stripe < ITEMS_PER_THREAD && is_kept(own_votes, stripe) {
+                store_selected(places[unroll_item], (*elements)[stripe]);
             }
         }
     }
@@ -78,20 +84,18 @@ fn store_elements(thread: Thread, own_votes: Votes, prefix: u32, elements: ptr<f
 // The buffer isn't empty.
 fn move_values(thread: Thread, own_votes: Votes, prefix: u32) {
     let first = claimed_tile() * TILE_LEN + thread.index;
-    var values: array<ValuesOutWords, RUN>;
-    for (var unroll_stripe = 0u; unroll_stripe < RUN; unroll_stripe++) {
-        if WITH_INDEX {
-            values[unroll_stripe][0] = first + unroll_stripe * HOLDERS;
-        } else {
-            values[unroll_stripe] = values_load(min(first + unroll_stripe * HOLDERS, params.len - 1u));
-        }
+    var values: array<ValuesOutWords, ITEMS_PER_THREAD>;
+    for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
+        let index = first + unroll_stripe * ACTIVE_THREADS;
+        // An index past the end is never stored.
+        values[unroll_stripe] = load_value(select(min(index, params.len - 1u), index, WITH_INDEX));
     }
     for (var unroll_batch = 0u; unroll_batch < BATCHES; unroll_batch++) {
         var places = find_places(thread, unroll_batch, prefix);
-        for (var unroll_item = 0u; unroll_item < BATCH; unroll_item++) {
-            let stripe = unroll_batch * BATCH + unroll_item;
-            if stripe < RUN && is_kept(own_votes, stripe) {
-                values_out_store(places[unroll_item], values[stripe]);
+        for (var unroll_item = 0u; unroll_item < STRIPE_BATCH; unroll_item++) {
+            let stripe = unroll_batch * STRIPE_BATCH + unroll_item;
+            if stripe < ITEMS_PER_THREAD && is_kept(own_votes, stripe) {
+                store_selected_value(places[unroll_item], values[stripe]);
             }
         }
     }
@@ -103,22 +107,22 @@ fn lookback(thread: Thread, group: vec3<u32>) {
     }
     let claim = claim_tile(thread);
     let first = claim.tile * TILE_LEN + thread.index;
-    let left = room(thread, first, params.len);
-    var elements: array<InputWords, RUN>;
+    let valid = valid_items(thread, first, params.len);
+    var elements: array<Candidate, ITEMS_PER_THREAD>;
     var own_votes = Votes();
     // Past the end, the last element stands in. With a condition on each load, drivers wait for each in turn.
     if params.len > 0u {
-        for (var unroll_stripe = 0u; unroll_stripe < RUN; unroll_stripe++) {
-            elements[unroll_stripe] = input_load(min(first + unroll_stripe * HOLDERS, params.len - 1u));
+        for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
+            elements[unroll_stripe] = load_candidate(min(first + unroll_stripe * ACTIVE_THREADS, params.len - 1u));
         }
         // This keeps drivers from waiting for the first loads before they start the last.
         workgroupBarrier();
-        for (var unroll_stripe = 0u; unroll_stripe < RUN; unroll_stripe++) {
-            let vote = read_input(elements[unroll_stripe], min(first + unroll_stripe * HOLDERS, params.len - 1u));
-            own_votes[unroll_stripe / 32u] |= select(0u, vote, unroll_stripe * HOLDERS < left) << (unroll_stripe % 32u);
+        for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
+            let vote = u32(is_selected(elements[unroll_stripe], min(first + unroll_stripe * ACTIVE_THREADS, params.len - 1u)));
+            own_votes[unroll_stripe / 32u] |= select(0u, vote, unroll_stripe * ACTIVE_THREADS < valid) << (unroll_stripe % 32u);
         }
     }
-    if thread.index < HOLDERS {
+    if is_active(thread) {
         for (var unroll_word = 0u; unroll_word < VOTE_WORDS; unroll_word++) {
             votes[unroll_word][thread.index / LANES][thread.index % LANES] = own_votes[unroll_word];
         }
@@ -134,7 +138,7 @@ fn lookback(thread: Thread, group: vec3<u32>) {
         }
     }
     if thread.index == 0u && claim.tile == tile_count() - 1u {
-        count_set_word(params.count_index, prefix + total);
+        store_count(prefix + total);
     }
     clear_other_bank(thread, claim);
 }

@@ -1,3 +1,6 @@
+//! needs: Thread claim_tile claimed_tile clear_other_bank exchange_totals is_surplus scan_tile store_tile
+//! provides: lookback
+
 // A scan in one pass.
 
 fn lookback(thread: Thread, group: vec3<u32>) {

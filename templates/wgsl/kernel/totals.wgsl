@@ -1,25 +1,29 @@
+//! needs: ACTIVE_THREADS Carry TOTALS_PER_THREAD Thread combine from_words identity scratch_load scratch_store
+//! needs: to_words valid_items workgroup_scan
+//! provides: BATCH_LEN load_total store_total batch_total offset_batch
+
 // Totals in scratch, and a workgroup's scan of BATCH_LEN of them.
 
-const BATCH_LEN = HOLDERS * PART_RUN;
+const BATCH_LEN = ACTIVE_THREADS * TOTALS_PER_THREAD;
 
-alias PartRun = array<Carry, PART_RUN>;
+alias ThreadTotals = array<Carry, TOTALS_PER_THREAD>;
 
 fn load_total(index: u32) -> Carry { return from_words(scratch_load(index)); }
 fn store_total(index: u32, value: Carry) { scratch_store(index, to_words(value)); }
 
 // Fills `before` with the exclusive scan of this thread's totals, and returns their total.
-fn scan_totals(thread: Thread, batch: u32, end: u32, before: ptr<function, PartRun>) -> Carry {
-    let first = batch + thread.index * PART_RUN;
-    let left = room(thread, first, end);
-    var values: PartRun;
-    for (var unroll_item = 0u; unroll_item < PART_RUN; unroll_item++) {
+fn scan_totals(thread: Thread, batch: u32, end: u32, before: ptr<function, ThreadTotals>) -> Carry {
+    let first = batch + thread.index * TOTALS_PER_THREAD;
+    let valid = valid_items(thread, first, end);
+    var values: ThreadTotals;
+    for (var unroll_item = 0u; unroll_item < TOTALS_PER_THREAD; unroll_item++) {
         values[unroll_item] = identity();
-        if unroll_item < left {
+        if unroll_item < valid {
             values[unroll_item] = load_total(first + unroll_item);
         }
     }
     var total = identity();
-    for (var unroll_item = 0u; unroll_item < PART_RUN; unroll_item++) {
+    for (var unroll_item = 0u; unroll_item < TOTALS_PER_THREAD; unroll_item++) {
         (*before)[unroll_item] = total;
         total = combine(total, values[unroll_item]);
     }
@@ -27,21 +31,21 @@ fn scan_totals(thread: Thread, batch: u32, end: u32, before: ptr<function, PartR
 }
 
 fn batch_total(thread: Thread, batch: u32, end: u32) -> Carry {
-    var before: PartRun;
+    var before: ThreadTotals;
     return workgroup_scan(thread, scan_totals(thread, batch, end, &before)).total;
 }
 
 // Replaces each total with that of everything before it. Returns the prefix of the next batch.
 fn offset_batch(thread: Thread, batch: u32, end: u32, prefix: Carry) -> Carry {
-    var before: PartRun;
-    let runs = workgroup_scan(thread, scan_totals(thread, batch, end, &before));
-    let earlier = combine(prefix, runs.prefix);
-    let first = batch + thread.index * PART_RUN;
-    let left = room(thread, first, end);
-    for (var unroll_item = 0u; unroll_item < PART_RUN; unroll_item++) {
-        if unroll_item < left {
+    var before: ThreadTotals;
+    let threads = workgroup_scan(thread, scan_totals(thread, batch, end, &before));
+    let earlier = combine(prefix, threads.prefix);
+    let first = batch + thread.index * TOTALS_PER_THREAD;
+    let valid = valid_items(thread, first, end);
+    for (var unroll_item = 0u; unroll_item < TOTALS_PER_THREAD; unroll_item++) {
+        if unroll_item < valid {
             store_total(first + unroll_item, combine(earlier, before[unroll_item]));
         }
     }
-    return combine(prefix, runs.total);
+    return combine(prefix, threads.total);
 }

@@ -1,3 +1,7 @@
+//! needs: HAS_VALUES INPUT_HALVES STEPS THREADS TILE_LEN Thread VALUES_HALVES WITH_INDEX input_word params
+//! needs: spare_set_word spare_values_set_word values_word words_in
+//! provides: copy_for_first_step source_word set_target_word BATCH
+
 // A step moves the elements from `input` and `values` to the spare buffers, sorted by one digit.
 // Between steps, the host swaps the buffers. Drivers load much better from one that is read-only.
 

@@ -1,26 +1,31 @@
+//! needs: ACTIVE_THREADS DIGIT_BITS END_BIT FIRST_BIT ITEMS_PER_THREAD Key LANES TILE_LEN Thread load_key
+//! needs: ordered_bits params valid_items workgroup_scan
+//! provides: TEAMS RADIX OWN_DIGITS Keys PerDigit own_digit digit_of first_item valid_keys item_index load_keys
+//! provides: tile_len scan_digits
+
 // A tile's keys, and their digits.
 //
-// The threads form teams of LANES. A team has RUN × LANES consecutive keys, and reads LANES at a time.
+// The threads form teams of LANES. A team has ITEMS_PER_THREAD × LANES consecutive keys, and reads LANES at a time.
 
-const TEAMS = HOLDERS / LANES;
+const TEAMS = ACTIVE_THREADS / LANES;
 const RADIX = 1u << DIGIT_BITS;
 
 // A thread looks after this many consecutive digits.
-const OWN_DIGITS = (RADIX + HOLDERS - 1u) / HOLDERS;
+const OWN_DIGITS = (RADIX + ACTIVE_THREADS - 1u) / ACTIVE_THREADS;
 
-alias Keys = array<InputWords, RUN>;
+alias Keys = array<Key, ITEMS_PER_THREAD>;
 alias PerDigit = array<u32, OWN_DIGITS>;
 
 fn own_digit(thread: Thread, number: u32) -> u32 {
     return thread.index * OWN_DIGITS + number;
 }
 
-fn digit_of(key: InputWords, step: u32) -> u32 {
-    let rank = rank_of(key);
+fn digit_of(key: Key, step: u32) -> u32 {
+    let ordered = ordered_bits(key);
     let shift = FIRST_BIT + step * DIGIT_BITS;
-    var bits = rank.x >> (shift % 32u);
+    var bits = ordered.x >> (shift % 32u);
     if END_BIT > 32u {
-        bits = select(bits | ((rank.y << 1u) << (31u - shift % 32u)), rank.y >> (shift % 32u), shift >= 32u);
+        bits = select(bits | ((ordered.y << 1u) << (31u - shift % 32u)), ordered.y >> (shift % 32u), shift >= 32u);
     }
     if (END_BIT - FIRST_BIT) % DIGIT_BITS != 0u {
         bits &= (1u << min(END_BIT - shift, DIGIT_BITS)) - 1u;
@@ -30,12 +35,12 @@ fn digit_of(key: InputWords, step: u32) -> u32 {
 
 // Where a thread's first key lies in its tile.
 fn first_item(thread: Thread) -> u32 {
-    return thread.index / LANES * (RUN * LANES) + thread.index % LANES;
+    return thread.index / LANES * (ITEMS_PER_THREAD * LANES) + thread.index % LANES;
 }
 
 // An item is there if LANES times its number is less than this.
-fn items_left(thread: Thread, tile: u32) -> u32 {
-    return room(thread, tile * TILE_LEN + first_item(thread), params.len);
+fn valid_keys(thread: Thread, tile: u32) -> u32 {
+    return valid_items(thread, tile * TILE_LEN + first_item(thread), params.len);
 }
 
 // Past the end, the last element stands in. With a condition on each load, drivers wait for each in turn.
@@ -45,8 +50,8 @@ fn item_index(thread: Thread, tile: u32, item: u32) -> u32 {
 
 fn load_keys(thread: Thread, tile: u32) -> Keys {
     var keys: Keys;
-    for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
-        keys[unroll_item] = input_load(item_index(thread, tile, unroll_item));
+    for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
+        keys[unroll_item] = load_key(item_index(thread, tile, unroll_item));
     }
     return keys;
 }

@@ -1,11 +1,16 @@
-// For each digit in turn: `count` for each part, `offsets` to scan those counts, and `scatter`.
+//! needs: BATCH_LEN ITEMS_PER_THREAD LANES OWN_DIGITS PerDigit RADIX THREADS Thread clear_counters
+//! needs: copy_for_first_step digit_of digit_totals first_tile load_keys load_total offset_batch offsets_by_digit
+//! needs: own_digit params rank_in_tile rank_keys scan_digits scatter_tile share_count store_total valid_keys
+//! provides: count offsets scatter
+
+// For each digit in turn: `count` for each share, `offsets` to scan those counts, and `scatter`.
 //
-// Scratch has each digit's total, and then a row for each digit with its count in each part.
+// Scratch has each digit's total, and then a row for each digit with its count in each share.
 
 var<workgroup> histogram: array<atomic<u32>, RADIX>;
 
-fn count_of(digit: u32, part: u32) -> u32 {
-    return RADIX + digit * part_count() + part;
+fn count_of(digit: u32, share: u32) -> u32 {
+    return RADIX + digit * share_count() + share;
 }
 
 fn count(thread: Thread, group: vec3<u32>) {
@@ -16,10 +21,10 @@ fn count(thread: Thread, group: vec3<u32>) {
     let end = first_tile(group.x + 1u);
     for (var tile = first_tile(group.x); tile < end; tile++) {
         var keys = load_keys(thread, tile);
-        let left = items_left(thread, tile);
-        for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
+        let valid = valid_keys(thread, tile);
+        for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
             let digit = digit_of(keys[unroll_item], params.step);
-            if unroll_item * LANES < left {
+            if unroll_item * LANES < valid {
                 atomicAdd(&histogram[digit], 1u);
             }
         }
@@ -47,11 +52,11 @@ fn offsets(thread: Thread, group: vec3<u32>) {
 
 fn scatter(thread: Thread, group: vec3<u32>) {
     var next = PerDigit();
-    var in_earlier_parts = PerDigit();
+    var in_earlier_shares = PerDigit();
     for (var unroll_digit = 0u; unroll_digit < OWN_DIGITS; unroll_digit++) {
         if own_digit(thread, unroll_digit) < RADIX {
             next[unroll_digit] = load_total(own_digit(thread, unroll_digit));
-            in_earlier_parts[unroll_digit] = load_total(count_of(own_digit(thread, unroll_digit), group.x));
+            in_earlier_shares[unroll_digit] = load_total(count_of(own_digit(thread, unroll_digit), group.x));
         }
     }
     next = scan_digits(thread, next);
@@ -60,16 +65,16 @@ fn scatter(thread: Thread, group: vec3<u32>) {
         var keys = load_keys(thread, tile);
         clear_counters(thread);
         workgroupBarrier();
-        var tickets = take_tickets(thread, tile, &keys);
+        var ranks = rank_keys(thread, tile, &keys);
         var totals = digit_totals(thread);
-        var starts = find_places(thread, tile, &tickets, totals);
+        var starts = rank_in_tile(thread, tile, &ranks, totals);
         for (var unroll_digit = 0u; unroll_digit < OWN_DIGITS; unroll_digit++) {
             if own_digit(thread, unroll_digit) < RADIX {
-                let offset = next[unroll_digit] + in_earlier_parts[unroll_digit] - starts[unroll_digit];
+                let offset = next[unroll_digit] + in_earlier_shares[unroll_digit] - starts[unroll_digit];
                 offsets_by_digit[own_digit(thread, unroll_digit)] = offset;
             }
             next[unroll_digit] += totals[unroll_digit];
         }
-        scatter_tile(thread, tile, &tickets, &keys);
+        scatter_tile(thread, tile, &ranks, &keys);
     }
 }

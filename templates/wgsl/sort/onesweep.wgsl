@@ -1,10 +1,16 @@
+//! needs: EMPTY ITEMS_PER_THREAD Key LANES MAX_POLLS OWN_DIGITS PREFIX PerDigit RADIX STEPS THREADS TICKET_WORDS
+//! needs: TILE_LEN TOTAL Thread WINDOW clear_counters clear_marks copy_for_first_step digit_of digit_totals
+//! needs: first_item first_tile is_surplus load_key load_keys marks offsets_by_digit own_digit params
+//! needs: rank_in_tile rank_keys report scan_digits scatter_tile scratch take_verdict valid_keys
+//! provides: claimed_tile count offsets Progress look_back sweep
+
 // Onesweep (Adinets and Merrill, 2022). `count` makes the histograms of all digits, and `offsets` scans
 // them. Then each step of `sweep` is one pass, in which a thread looks back for each digit.
 //
 // In scratch are a ticket for each step, the histograms, their scans, and two banks of states for each
 // tile. Steps alternate between the banks, and each clears the other.
 
-const HISTOGRAMS = 64u;
+const HISTOGRAMS = TICKET_WORDS;
 const BASES = HISTOGRAMS + STEPS * RADIX;
 const STATES = BASES + STEPS * RADIX;
 
@@ -23,14 +29,14 @@ fn count(thread: Thread, group: vec3<u32>) {
     let end = first_tile(group.x + 1u);
     for (var tile = first_tile(group.x); tile < end; tile++) {
         var keys = load_keys(thread, tile);
-        let left = items_left(thread, tile);
-        if left > (RUN - 1u) * LANES {
-            for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
+        let valid = valid_keys(thread, tile);
+        if valid > (ITEMS_PER_THREAD - 1u) * LANES {
+            for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
                 count_key(keys[unroll_item]);
             }
         } else {
-            for (var offset = 0u; offset < left; offset += LANES) {
-                count_key(input_load(tile * TILE_LEN + first_item(thread) + offset));
+            for (var offset = 0u; offset < valid; offset += LANES) {
+                count_key(load_key(tile * TILE_LEN + first_item(thread) + offset));
             }
         }
         for (var digit = thread.index; digit < RADIX; digit += THREADS) {
@@ -44,7 +50,7 @@ fn count(thread: Thread, group: vec3<u32>) {
     }
 }
 
-fn count_key(key: InputWords) {
+fn count_key(key: Key) {
     for (var unroll_step = 0u; unroll_step < STEPS; unroll_step++) {
         atomicAdd(&histograms[unroll_step][digit_of(key, unroll_step)], 1u);
     }
@@ -109,7 +115,7 @@ fn look_back(digit: u32, known: Progress) -> Progress {
 fn recount(thread: Thread, tile: u32) {
     clear_marks(thread);
     for (var place = thread.index; place < TILE_LEN; place += THREADS) {
-        atomicAdd(&marks[digit_of(input_load(tile * TILE_LEN + place), params.step)], 1u);
+        atomicAdd(&marks[digit_of(load_key(tile * TILE_LEN + place), params.step)], 1u);
     }
     workgroupBarrier();
 }
@@ -163,7 +169,7 @@ fn sweep(thread: Thread, group: vec3<u32>) {
     clear_counters(thread);
     let tile = workgroupUniformLoad(&claimed_tile);
     var keys = load_keys(thread, tile);
-    var tickets = take_tickets(thread, tile, &keys);
+    var ranks = rank_keys(thread, tile, &keys);
     var totals = digit_totals(thread);
     var bases = PerDigit();
     for (var unroll_digit = 0u; unroll_digit < OWN_DIGITS; unroll_digit++) {
@@ -174,7 +180,7 @@ fn sweep(thread: Thread, group: vec3<u32>) {
             bases[unroll_digit] = atomicLoad(&scratch[BASES + params.step * RADIX + digit]);
         }
     }
-    var starts = find_places(thread, tile, &tickets, totals);
+    var starts = rank_in_tile(thread, tile, &ranks, totals);
     var prefixes = tile_prefixes(thread, tile, totals);
     for (var unroll_digit = 0u; unroll_digit < OWN_DIGITS; unroll_digit++) {
         if own_digit(thread, unroll_digit) < RADIX {
@@ -182,5 +188,5 @@ fn sweep(thread: Thread, group: vec3<u32>) {
             offsets_by_digit[own_digit(thread, unroll_digit)] = offset;
         }
     }
-    scatter_tile(thread, tile, &tickets, &keys);
+    scatter_tile(thread, tile, &ranks, &keys);
 }

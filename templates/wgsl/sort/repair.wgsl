@@ -1,3 +1,8 @@
+//! needs: HAS_VALUES ITEMS_PER_THREAD LANES RADIX TEAMS THREADS Thread counters digit_of item_index load_key
+//! needs: load_value offsets_by_digit params read_counter spare_store spare_values_store team_pair team_shift
+//! needs: valid_keys
+//! provides: marks clear_marks repair
+
 // Moves a tile's elements in a stable order on any device, one key for each thread at a time.
 
 const MARKS = max(RADIX, 32u * TEAMS);
@@ -16,14 +21,14 @@ fn repair(thread: Thread, tile: u32) {
     // This writes over what other threads have just stored.
     storageBarrier();
     clear_marks(thread);
-    let left = items_left(thread, tile);
+    let valid = valid_keys(thread, tile);
     let lane = 1u << (thread.index % LANES);
-    for (var item = 0u; item < RUN; item++) {
+    for (var item = 0u; item < ITEMS_PER_THREAD; item++) {
         let index = item_index(thread, tile, item);
-        let key = input_load(index);
+        let key = load_key(index);
         let digit = digit_of(key, params.step);
         let halves = thread.index / LANES * 32u + vec2(digit % 16u, 16u + digit / 16u);
-        let is_there = item * LANES < left;
+        let is_there = item * LANES < valid;
         if is_there {
             atomicXor(&marks[halves.x], lane);
             atomicXor(&marks[halves.y], lane);

@@ -1,10 +1,16 @@
-// Writes a tile to the other buffers. It passes through workgroup memory in PASSAGES rounds, each for a
+//! needs: ACTIVE_THREADS BATCH DIGIT_BITS EXCHANGE_ROUNDS HAS_VALUES ITEMS_PER_THREAD KEYS_ALONE KEY_WORDS Key
+//! needs: Keys LANES RADIX Ranks THREADS TILE_LEN Thread VALUES_HALVES VALUES_WORDS ValuesWords WITH_INDEX
+//! needs: digit_of first_item is_active item_index opaque_zero ordered_bits params repair report set_target_word
+//! needs: source_word spare_values_store take_verdict tile_len valid_items values_load
+//! provides: offsets_by_digit load_value scatter_tile
+
+// Writes a tile to the other buffers. It passes through workgroup memory in EXCHANGE_ROUNDS rounds, each for a
 // range of places, so that neighbouring threads write neighbouring elements.
 
-const STRIPES = RUN / PASSAGES;
-const STAGED_LEN = STRIPES * HOLDERS;
+const STRIPES = ITEMS_PER_THREAD / EXCHANGE_ROUNDS;
+const STAGED_LEN = STRIPES * ACTIVE_THREADS;
 
-const STAGES_KEYS = INPUT_WORDS == 1u && !KEYS_ALONE;
+const STAGES_KEYS = KEY_WORDS == 1u && !KEYS_ALONE;
 const WORD_VALUES = HAS_VALUES && VALUES_HALVES == 2u;
 const HALF_VALUES = HAS_VALUES && VALUES_HALVES % 2u == 1u;
 const WIDE_VALUES = HAS_VALUES && !WORD_VALUES && !HALF_VALUES;
@@ -14,7 +20,7 @@ var<workgroup> staged: array<u32, STAGED_LEN + 1u>;
 // For each digit, what to add to a place in the tile to get the place in the whole.
 var<workgroup> offsets_by_digit: array<u32, RADIX>;
 
-alias Column = array<u32, RUN>;
+alias Column = array<u32, ITEMS_PER_THREAD>;
 alias Stripes = array<u32, STRIPES>;
 
 fn load_value(index: u32) -> ValuesWords {
@@ -25,8 +31,8 @@ fn load_value(index: u32) -> ValuesWords {
     return value;
 }
 
-fn key_of(word: u32) -> InputWords {
-    var key = InputWords();
+fn key_of(word: u32) -> Key {
+    var key = Key();
     key[0] = word;
     return key;
 }
@@ -44,22 +50,22 @@ fn entry_digit(entry: u32) -> u32 {
 // This never falls from one entry to the next, if they are in order.
 fn order_of(entry: u32) -> u32 {
     if KEYS_ALONE {
-        return rank_of(key_of(entry)).x << (32u - min((params.step + 1u) * DIGIT_BITS, 32u));
+        return ordered_bits(key_of(entry)).x << (32u - min((params.step + 1u) * DIGIT_BITS, 32u));
     } else {
         return entry;
     }
 }
 
 // The caller must pass a barrier before it calls this again. Without words, it stages the keys' origins.
-fn stage(thread: Thread, first: u32, tickets: ptr<function, Tickets>, words: Column, has_words: bool) -> Stripes {
+fn stage(thread: Thread, first: u32, ranks: ptr<function, Ranks>, words: Column, has_words: bool) -> Stripes {
     var column = words;
     let zero = opaque_zero;
-    if thread.index < HOLDERS {
-        for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
-            let ticket = (*tickets)[unroll_item];
-            let slot = (ticket & (0xffffu + zero)) + 1u - first;
-            let origin = (ticket & (0xffff0000u + zero)) + (first_item(thread) + zero) + unroll_item * LANES;
-            if PASSAGES == 1u || slot <= STAGED_LEN {
+    if is_active(thread) {
+        for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
+            let rank = (*ranks)[unroll_item];
+            let slot = (rank & (0xffffu + zero)) + 1u - first;
+            let origin = (rank & (0xffff0000u + zero)) + (first_item(thread) + zero) + unroll_item * LANES;
+            if EXCHANGE_ROUNDS == 1u || slot <= STAGED_LEN {
                 staged[slot] = select(origin, column[unroll_item], has_words);
             }
         }
@@ -67,20 +73,20 @@ fn stage(thread: Thread, first: u32, tickets: ptr<function, Tickets>, words: Col
     workgroupBarrier();
     var stripes: Stripes;
     for (var unroll_stripe = 0u; unroll_stripe < STRIPES; unroll_stripe++) {
-        stripes[unroll_stripe] = staged[unroll_stripe * HOLDERS + thread.index % HOLDERS + 1u];
+        stripes[unroll_stripe] = staged[unroll_stripe * ACTIVE_THREADS + thread.index % ACTIVE_THREADS + 1u];
     }
     return stripes;
 }
 
-fn is_disordered(thread: Thread, first: u32, left: u32, read: Stripes) -> bool {
+fn is_disordered(thread: Thread, first: u32, valid: u32, read: Stripes) -> bool {
     var entries = read;
     var is_wrong = false;
     for (var unroll_stripe = 0u; unroll_stripe < STRIPES; unroll_stripe++) {
-        var slot = unroll_stripe * HOLDERS + thread.index % HOLDERS;
+        var slot = unroll_stripe * ACTIVE_THREADS + thread.index % ACTIVE_THREADS;
         if first == 0u && unroll_stripe == 0u {
             slot = max(slot, 1u);
         }
-        is_wrong |= (order_of(entries[unroll_stripe]) < order_of(staged[slot])) & (unroll_stripe * HOLDERS < left);
+        is_wrong |= (order_of(entries[unroll_stripe]) < order_of(staged[slot])) & (unroll_stripe * ACTIVE_THREADS < valid);
     }
     return is_wrong;
 }
@@ -97,11 +103,11 @@ fn store_stripes(of_values: bool, thread: Thread, tile: u32, first: u32, packed:
         if KEYS_ALONE {
             digit = entry_digit(stripes[unroll_stripe]);
         }
-        destinations[unroll_stripe] = offsets_by_digit[digit] + first + unroll_stripe * HOLDERS + thread.index;
+        destinations[unroll_stripe] = offsets_by_digit[digit] + first + unroll_stripe * ACTIVE_THREADS + thread.index;
     }
-    let left = room(thread, first + thread.index, tile_len(tile));
+    let valid = valid_items(thread, first + thread.index, tile_len(tile));
     for (var unroll_stripe = 0u; unroll_stripe < STRIPES; unroll_stripe++) {
-        if unroll_stripe * HOLDERS < left {
+        if unroll_stripe * ACTIVE_THREADS < valid {
             set_target_word(of_values, destinations[unroll_stripe], stripes[unroll_stripe]);
         }
     }
@@ -140,8 +146,8 @@ fn gather_halves(thread: Thread, tile: u32, first: u32) {
 
 fn gather(thread: Thread, tile: u32, first: u32) {
     if first < tile_len(tile) {
-        if INPUT_WORDS > 1u {
-            gather_words(thread, tile, first, false, INPUT_WORDS);
+        if KEY_WORDS > 1u {
+            gather_words(thread, tile, first, false, KEY_WORDS);
         }
         if WIDE_VALUES {
             gather_words(thread, tile, first, true, VALUES_WORDS);
@@ -152,41 +158,41 @@ fn gather(thread: Thread, tile: u32, first: u32) {
 }
 
 // Call this once `offsets_by_digit` is written. Elements of one word pass through `staged` as the entries did.
-fn scatter_tile(thread: Thread, tile: u32, tickets: ptr<function, Tickets>, keys: ptr<function, Keys>) {
+fn scatter_tile(thread: Thread, tile: u32, ranks: ptr<function, Ranks>, keys: ptr<function, Keys>) {
     var column: Column;
-    for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
+    for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
         column[unroll_item] = (*keys)[unroll_item][0];
     }
-    var digits = array<Digits, PASSAGES>();
+    var digits = array<Digits, EXCHANGE_ROUNDS>();
     var is_wrong = false;
-    for (var unroll_round = 0u; unroll_round < PASSAGES; unroll_round++) {
+    for (var unroll_round = 0u; unroll_round < EXCHANGE_ROUNDS; unroll_round++) {
         let first = unroll_round * STAGED_LEN;
-        var stripes = stage(thread, first, tickets, column, KEYS_ALONE);
-        is_wrong |= is_disordered(thread, first, room(thread, first + thread.index, tile_len(tile)), stripes);
+        var stripes = stage(thread, first, ranks, column, KEYS_ALONE);
+        is_wrong |= is_disordered(thread, first, valid_items(thread, first + thread.index, tile_len(tile)), stripes);
         for (var unroll_stripe = 0u; unroll_stripe < STRIPES; unroll_stripe++) {
             digits[unroll_round][unroll_stripe / 4u] |= entry_digit(stripes[unroll_stripe]) << (unroll_stripe % 4u * 8u);
         }
         gather(thread, tile, first);
         workgroupBarrier();
         if STAGES_KEYS {
-            stripes = stage(thread, first, tickets, column, true);
+            stripes = stage(thread, first, ranks, column, true);
             workgroupBarrier();
         }
         // The values take the keys' registers, and arrive while the last keys leave.
         if WORD_VALUES {
-            if unroll_round + 1u == PASSAGES {
-                for (var unroll_item = 0u; unroll_item < RUN; unroll_item++) {
+            if unroll_round + 1u == EXCHANGE_ROUNDS {
+                for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
                     column[unroll_item] = load_value(item_index(thread, tile, unroll_item))[0];
                 }
             }
         }
-        if INPUT_WORDS == 1u {
+        if KEY_WORDS == 1u {
             store_stripes(false, thread, tile, first, digits[unroll_round], stripes);
         }
     }
     if WORD_VALUES {
-        for (var unroll_round = 0u; unroll_round < PASSAGES; unroll_round++) {
-            let stripes = stage(thread, unroll_round * STAGED_LEN, tickets, column, true);
+        for (var unroll_round = 0u; unroll_round < EXCHANGE_ROUNDS; unroll_round++) {
+            let stripes = stage(thread, unroll_round * STAGED_LEN, ranks, column, true);
             workgroupBarrier();
             store_stripes(true, thread, tile, unroll_round * STAGED_LEN, digits[unroll_round], stripes);
         }

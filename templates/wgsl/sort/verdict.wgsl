@@ -1,3 +1,6 @@
+//! needs: Thread
+//! provides: clear_reports report take_verdict
+
 // Tells all threads the greatest number that any of them reported.
 
 var<workgroup> greatest_report: atomic<u32>;

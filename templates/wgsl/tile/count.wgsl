@@ -1,3 +1,6 @@
+//! needs: ACTIVE_THREADS MAX_GRID MIN_TILES THREADS TILE_LEN Thread params
+//! provides: tile_count words_in group_number is_surplus valid_items is_active
+
 // A tile is the part of the buffer that a workgroup holds in registers at one time.
 
 fn tile_count() -> u32 {
@@ -22,4 +25,13 @@ fn group_number(group: vec3<u32>, groups: u32) -> u32 {
 
 fn is_surplus(group: vec3<u32>) -> bool {
     return group_number(group, tile_count()) >= tile_count();
+}
+
+// How many items lie from `start` to `end`. For a thread that isn't active, none do.
+fn valid_items(thread: Thread, start: u32, end: u32) -> u32 {
+    return select(0u, end - min(start, end), is_active(thread));
+}
+
+fn is_active(thread: Thread) -> bool {
+    return ACTIVE_THREADS == THREADS || thread.index < ACTIVE_THREADS;
 }

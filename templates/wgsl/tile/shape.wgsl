@@ -1,20 +1,15 @@
-// A tile is made of ROUNDS rounds. In a round, each of the first HOLDERS threads combines a run of RUN
+//! needs: ACTIVE_THREADS ELEMENT_WORDS FILLED INPUT_HALVES ITEMS_PER_THREAD REVERSE ROUNDS ROUND_LEN TILE_LEN
+//! needs: Thread Value identity_words placed tile_count
+//! provides: THREAD_INPUT_WORDS ThreadInput Items round_start block_start filler_word
+
+// A tile is made of ROUNDS rounds. In a round, each of the first ACTIVE_THREADS threads combines a run of ITEMS_PER_THREAD
 // consecutive elements. Tiles, rounds, threads and a run's items are numbered in scan order. With
 // REVERSE, that is from the end of the buffer, so the tile that isn't full comes first.
 
-const INPUT_RUN_WORDS = (RUN * INPUT_HALVES + 1u) / 2u;
+const THREAD_INPUT_WORDS = (ITEMS_PER_THREAD * INPUT_HALVES + 1u) / 2u;
 
-alias InputRun = array<u32, INPUT_RUN_WORDS>;
-alias Run = array<Value, RUN>;
-
-// Where, among `count` things in memory, the one of this number lies.
-fn placed(number: u32, count: u32) -> u32 {
-    if REVERSE {
-        return count - 1u - number;
-    } else {
-        return number;
-    }
-}
+alias ThreadInput = array<u32, THREAD_INPUT_WORDS>;
+alias Items = array<Value, ITEMS_PER_THREAD>;
 
 // The lowest index in a round. Functions that take a round take this, as `first`.
 fn round_start(tile: u32, round: u32) -> u32 {
@@ -26,8 +21,8 @@ fn round_start(tile: u32, round: u32) -> u32 {
 }
 
 // The lowest index in this thread's run.
-fn run_start(thread: Thread, first: u32) -> u32 {
-    return first + placed(thread.index, HOLDERS) * RUN;
+fn block_start(thread: Thread, first: u32) -> u32 {
+    return first + placed(thread.index, ACTIVE_THREADS) * ITEMS_PER_THREAD;
 }
 
 // What loads give for this word of an element past the end. Where they can, that is the identity.

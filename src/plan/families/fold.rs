@@ -1,0 +1,159 @@
+//! Plans scans and reductions.
+
+use super::fold_tile::{LoadAlgorithm, Shape, Tiler};
+use super::{Design, strategies};
+use crate::check::{Algorithm, Fold, FoldKind, Kernel, Strategy};
+use crate::plan::bindings::{self, Buffer};
+use crate::plan::layers::{PORTABLE_THREADS, totals_per_thread};
+use crate::plan::{Count, MAX_BUFFER_BYTES, Pass, Per, Policy, Role, Size, Tile, Variant};
+
+pub fn design(kernel: &Kernel, fold: &Fold, policy: Policy) -> Design {
+    let is_reduction = fold.kind == FoldKind::Reduce;
+    let algorithm = kernel.hints.algorithm.unwrap_or(match is_reduction {
+        false if !kernel.sink.in_place => Algorithm::Lookback,
+        // Without waves, a reduction must also suit APIs that allow no waiting.
+        true if kernel.parts.rows && kernel.hints.strategy != Some(Strategy::Shared) => Algorithm::Lookback,
+        _ => Algorithm::Multipass,
+    });
+    let results = match (is_reduction, kernel.parts.rows) {
+        (false, _) => Count::LEN,
+        (true, true) => Count { per: Per::Param("width"), ..Count::LEN },
+        (true, false) => Count::ONE,
+    };
+    let mut buffers = bindings::sources(kernel);
+    buffers.extend((!kernel.sink.in_place).then(|| Buffer::written(Role::OUTPUT, &fold.element, results)));
+    buffers.push(Buffer::scratch(Role::SCRATCH));
+    buffers.extend((algorithm == Algorithm::HillisSteele).then(|| Buffer::scratch(Role::SPARE)));
+
+    // Wave operations would group the operands by the wave's width, and Hillis–Steele has no use for them.
+    let has_choice = !fold.deterministic && algorithm != Algorithm::HillisSteele;
+    let strategies = if has_choice { strategies(kernel) } else { vec![Strategy::Shared] };
+    let planner =
+        Planner { kernel, fold, policy, carry_words: fold.accumulator().words() + u32::from(kernel.parts.restart()) };
+    Design { buffers, variants: strategies.into_iter().map(|strategy| planner.variant(algorithm, strategy)).collect() }
+}
+
+/// Adds what scans and reductions of every scope tell their templates.
+pub fn use_operator(variant: &mut Variant, kernel: &Kernel, fold: &Fold) {
+    variant.choose(&[if kernel.parts.restart() { "carry/restarting" } else { "carry/plain" }]);
+    variant.switch(&[
+        ("EXCLUSIVE", fold.kind == FoldKind::Exclusive),
+        ("REDUCES", fold.kind == FoldKind::Reduce),
+        ("HAS_INIT", fold.init.is_some()),
+    ]);
+}
+
+struct Planner<'a> {
+    kernel: &'a Kernel,
+    fold: &'a Fold,
+    policy: Policy,
+    /// A carry is a value, and whether a part has restarted.
+    carry_words: u32,
+}
+
+impl Planner<'_> {
+    fn variant(&self, algorithm: Algorithm, strategy: Strategy) -> Variant {
+        let Self { kernel, fold, policy, carry_words } = *self;
+        let tiler = Tiler { kernel, fold, strategy, carry_words, max_rounds: policy.max_rounds };
+        let shape = match algorithm {
+            Algorithm::HillisSteele => Shape {
+                tile: Tile::of_one_item_each(kernel.hints.workgroup.unwrap_or(PORTABLE_THREADS)),
+                load: LoadAlgorithm::Direct,
+            },
+            _ => tiler.shape(algorithm == Algorithm::Lookback),
+        };
+        let mut variant = Variant::new(kernel, strategy, shape.tile);
+        use_operator(&mut variant, kernel, fold);
+        variant.choose(&["source/element"]);
+        // Loads past the end can give the identity only if they are of whole words that no map sees.
+        variant.switch(&[("FILLED", kernel.source.map.is_none() && kernel.source.element.stride.is_multiple_of(4))]);
+        variant.use_workgroup_scan(carry_words);
+        if algorithm != Algorithm::HillisSteele {
+            self.use_tiles(&mut variant, shape.load);
+        }
+        match algorithm {
+            Algorithm::Lookback => self.single_pass(&mut variant),
+            Algorithm::Multipass => self.multipass(&mut variant),
+            Algorithm::Blelloch => self.blelloch(&mut variant),
+            Algorithm::HillisSteele => self.hillis_steele(&mut variant),
+        }
+        variant
+    }
+
+    fn use_tiles(&self, variant: &mut Variant, load: LoadAlgorithm) {
+        let (loads, stores): (_, &[_]) = match load {
+            LoadAlgorithm::Direct => ("tile/load_direct", &["sink/every_result", "tile/store_direct"]),
+            LoadAlgorithm::Striped => ("tile/load_striped", &["sink/every_result", "tile/store_striped"]),
+            LoadAlgorithm::Transposed => ("tile/transpose", &["sink/every_result"]),
+        };
+        variant.choose(&[loads]);
+        variant.choose(if self.fold.kind == FoldKind::Reduce { &["sink/row_ends"] } else { stores });
+    }
+
+    fn single_pass(&self, variant: &mut Variant) {
+        variant.use_tile_states(self.kernel, self.carry_words, 0);
+        // A deterministic scan's chain takes tiles at a fixed rate, so it polls further back.
+        let window = if self.fold.deterministic { 128 } else { 32 };
+        variant.use_polling(variant.tile.active_threads.min(window), self.policy);
+        if self.fold.deterministic {
+            variant.choose(&["kernel/ordered"]);
+        } else {
+            variant.use_look_back();
+            variant.choose(&["kernel/single_pass"]);
+        }
+    }
+
+    fn multipass(&self, variant: &mut Variant) {
+        let shares = variant.use_shares(self.policy);
+        variant.choose(&["kernel/reduce", "kernel/multipass"]);
+        variant.scratch = vec![self.carries(Count { min: 1, ..shares })];
+        variant.passes = vec![self.pass("totals", shares)];
+        if self.fold.kind == FoldKind::Reduce && !self.kernel.parts.rows {
+            variant.passes.push(self.pass("finish", Count::ONE));
+        } else {
+            variant.passes.extend([self.pass("offsets", Count { max: 1, ..shares }), self.pass("apply", shares)]);
+        }
+    }
+
+    fn blelloch(&self, variant: &mut Variant) {
+        let tiles = variant.tile.count();
+        // A span is the elements under one total, at each level that can have two.
+        let node = variant.tile.active_threads * totals_per_thread(self.carry_words);
+        let spans = std::iter::successors(Some(variant.tile.len()), |span| span.checked_mul(node));
+        let spans: Vec<_> = spans.take_while(|&span| span < self.max_len()).collect();
+        let level = |template, step: usize, min_len| {
+            let groups = spans.get(step + 1).map_or(Count { max: 1, ..Count::LEN }, |&span| Count::one_per(span));
+            Pass { step: step as u32, min_len, ..self.pass(template, groups) }
+        };
+        let up = (1..spans.len()).map(|above| level("up", above - 1, spans[above] + 1));
+        let down = (0..spans.len()).rev().map(|step| level("down", step, if step == 0 { 0 } else { spans[step] + 1 }));
+        variant.choose(&["kernel/blelloch"]);
+        variant.passes =
+            [self.pass("leaves", tiles)].into_iter().chain(up).chain(down).chain([self.pass("apply", tiles)]).collect();
+        // Each level is at most half of the one below, rounded up.
+        let carry = self.carry_words * 4;
+        variant.scratch = vec![Size { base: carry * spans.len() as u32, each: 2 * carry, count: tiles }];
+    }
+
+    fn hillis_steele(&self, variant: &mut Variant) {
+        let tiles = variant.tile.count();
+        let steps = (0..u32::BITS).take_while(|step| 1 << step < self.max_len());
+        let steps = steps.map(|step| Pass { step, min_len: (1 << step) + 1, ..self.pass("extend", tiles) });
+        variant.choose(&["kernel/hillis_steele"]);
+        variant.passes =
+            [self.pass("start", tiles)].into_iter().chain(steps).chain([self.pass("finish", tiles)]).collect();
+        variant.scratch = vec![self.carries(Count { min: 1, ..Count::LEN }); 2];
+    }
+
+    fn pass(&self, template: &'static str, groups: Count) -> Pass {
+        Pass::new(self.kernel, template, groups)
+    }
+
+    fn carries(&self, count: Count) -> Size {
+        Size { base: 0, each: self.carry_words * 4, count }
+    }
+
+    fn max_len(&self) -> u32 {
+        MAX_BUFFER_BYTES / self.kernel.source.element.stride
+    }
+}

@@ -1,0 +1,131 @@
+//! Chooses the tile of a scan or a reduction.
+//!
+//! A single-pass scan waits for earlier tiles with its own in hand. So it goes faster the more it holds, until fewer
+//! workgroups fit on a processor.
+
+use crate::check::{Element, Fold, FoldKind, Kernel, Strategy};
+use crate::plan::Tile;
+use crate::plan::layers::{COMMON_WAVE, PORTABLE_THREADS, slots, workgroup_words};
+
+/// This says how elements get from the buffer to the threads that combine them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoadAlgorithm {
+    Direct,
+    /// Neighbouring threads load neighbouring words, and exchange them in workgroup memory.
+    Striped,
+    /// Teams of threads take turns to transpose a square of words there.
+    Transposed,
+}
+
+pub struct Shape {
+    pub tile: Tile,
+    pub load: LoadAlgorithm,
+}
+
+/// A tile may take this many threads, words in each, and words in each for one round.
+#[derive(Clone, Copy)]
+struct Budget(u32, u32, u32);
+
+/// A `u32` reduction runs at 0.99 of a copy.
+const REDUCTION: Budget = Budget(PORTABLE_THREADS, 32, 32);
+/// A `u32` scan runs at 0.95 of a copy.
+const SINGLE_WORDS: Budget = Budget(PORTABLE_THREADS, 60, 60);
+/// Affine maps of two words run at 0.93 of a copy, and a segmented `u32` scan at 0.92.
+const FEW_THREADS: Budget = Budget(128, 64, 16);
+/// 2×2 matrices run at 0.90 of a copy.
+const FEW_THREADS_WIDE: Budget = Budget(128, 80, 16);
+/// A packed `vec3<f32>` runs at 0.87 of a copy.
+const OTHERS: Budget = Budget(PORTABLE_THREADS, 50, 50);
+/// A `u32` scan without waves runs at 0.88 of a copy, in squares with this side.
+const TRANSPOSED_SIDE: u32 = 56;
+
+/// A thread's restarts in a round are the bits of one word.
+const MAX_RESTARTING_ITEMS: u32 = 32;
+
+/// Fewer threads come nowhere near filling a cache line with one access, so they don't use stripes.
+const MIN_STRIPED_THREADS: u32 = 24;
+
+/// Stripes should start on a 32-byte sector of memory.
+const SECTOR_WORDS: u32 = 8;
+
+pub struct Tiler<'a> {
+    pub kernel: &'a Kernel,
+    pub fold: &'a Fold,
+    pub strategy: Strategy,
+    pub carry_words: u32,
+    pub max_rounds: u32,
+}
+
+impl Tiler<'_> {
+    pub fn shape(&self, is_single_pass: bool) -> Shape {
+        let Self { kernel, fold, strategy, carry_words, .. } = *self;
+        let (input, stride, value) = (kernel.source.element.stride, fold.element.stride, fold.accumulator());
+        let (restarts, is_scan) = (kernel.parts.restart(), fold.kind != FoldKind::Reduce);
+        if is_single_pass && kernel.hints.workgroup.is_none() {
+            // Without waves a workgroup's scan costs more, so single words take one round.
+            if strategy == Strategy::Shared
+                && is_scan
+                && !restarts
+                && value.leaves.len() == 1
+                && [input, stride] == [4; 2]
+            {
+                let tile = Tile { items_per_thread: TRANSPOSED_SIDE, ..Tile::of_one_item_each(4 * TRANSPOSED_SIDE) };
+                return Shape { tile, load: LoadAlgorithm::Transposed };
+            }
+            // Each thread needs registers besides those for its elements, so fewer threads hold more between them.
+            let fills_rounds = stride.is_power_of_two() && stride <= 32 && input == stride && value.stride <= stride;
+            if strategy == Strategy::Wave && fills_rounds && (value.stride != 4 || restarts) {
+                return self.within(if stride >= 16 && !restarts { FEW_THREADS_WIDE } else { FEW_THREADS });
+            }
+        }
+        let Budget(threads, words, round_words) = match carry_words {
+            _ if !is_scan && !kernel.parts.rows => REDUCTION,
+            1 if strategy == Strategy::Wave || fold.deterministic => SINGLE_WORDS,
+            _ => OTHERS,
+        };
+        let mut shape = self.within(Budget(kernel.hints.workgroup.unwrap_or(threads), words, round_words));
+        shape.tile.threads = kernel.hints.workgroup.unwrap_or(shape.tile.threads);
+        shape
+    }
+
+    /// Returns the longest round that fits in workgroup memory, and as many of them as fit in registers.
+    fn within(&self, Budget(threads, words, round_words): Budget) -> Shape {
+        let Self { kernel, fold, strategy, carry_words, max_rounds } = *self;
+        let (input, value) = (&kernel.source.element, fold.accumulator());
+        // The look-back keeps three carries in WGSL's layout, or one and a window's flags. 16 words are for its tile and for rounding.
+        let carry = Element::new(value.ty.clone(), false).words() + 8;
+        let reserved = 16 + (3 * carry).max(carry + COMMON_WAVE);
+        let fits = |active: u32, staging: u32| {
+            let per_thread = staging + u32::from(kernel.parts.segmented);
+            reserved + active * per_thread + slots(active, strategy) * carry_words <= workgroup_words(threads)
+        };
+
+        // What a thread loads and what it then computes aren't in registers at the same time.
+        let held = input.words().max(value.words());
+        let mut strides = vec![input.stride];
+        strides.extend(
+            Some(fold.element.stride).filter(|stride| fold.kind != FoldKind::Reduce && *stride != input.stride),
+        );
+        let step = if strides.iter().all(|stride| stride % 4 == 0) { 1 } else { 2 };
+        let [in_all, most] = [words, round_words].map(|words| (words / held).max(step));
+        let most = if kernel.parts.restart() { most.min(MAX_RESTARTING_ITEMS) } else { most };
+
+        let striped = (step..=most).step_by(step as usize).flat_map(|items| {
+            let item_words: Vec<_> = strides.iter().map(|stride| items * stride / 4).collect();
+            let staging = item_words.iter().map(|words| words | 1).sum();
+            let active = (MIN_STRIPED_THREADS..=threads)
+                .filter(move |active| item_words.iter().all(|words| active % words == 0));
+            active.filter(move |&active| fits(active, staging)).map(move |active| (items, active))
+        });
+        let best = striped
+            .max_by_key(|&(items, active)| items * active * active * if active % SECTOR_WORDS == 0 { 5 } else { 4 });
+        let most_direct = || (1..=threads).rfind(|&active| fits(active, 0)).unwrap_or(1);
+        let (items_per_thread, active_threads) = best.unwrap_or_else(|| (most / step * step, most_direct()));
+        let (threads, rounds) =
+            (active_threads.next_multiple_of(COMMON_WAVE), (in_all / items_per_thread).min(max_rounds));
+        Shape {
+            tile: Tile { threads, active_threads, items_per_thread, rounds },
+            load: if best.is_some() { LoadAlgorithm::Striped } else { LoadAlgorithm::Direct },
+        }
+    }
+}

@@ -1,3 +1,0 @@
-struct Thread {
-    index: u32,
-}

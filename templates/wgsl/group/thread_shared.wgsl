@@ -1,0 +1,5 @@
+//! provides: Thread
+
+struct Thread {
+    index: u32,
+}

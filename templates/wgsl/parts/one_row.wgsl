@@ -1,0 +1,3 @@
+//! provides: row_width
+
+fn row_width() -> u32 { return 0xffffffffu; }

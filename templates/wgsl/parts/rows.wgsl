@@ -1,0 +1,4 @@
+//! needs: params
+//! provides: row_width
+
+fn row_width() -> u32 { return params.width; }
