@@ -1,7 +1,7 @@
 //! needs: HALVES Words
 //! provides: word set_word store
 
-// A buffer whose elements share words, which different threads may be writing.
+// This buffer's elements share words, which different threads may be writing.
 
 @group(0) @binding(0) var<storage, read_write> buffer: array<atomic<u32>>;
 

@@ -5,7 +5,7 @@
 // With segments or rows, `Carry` also says whether one began within the elements that it covers.
 
 struct Carry {
-    // Of the elements since the last restart.
+    // This combines the elements since the last restart.
     value: Value,
     restarted: u32,
 }

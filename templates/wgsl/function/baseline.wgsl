@@ -1,7 +1,7 @@
 //! needs: Carry DOUBLINGS Scanned THREADS choose combine identity read_slot write_slot
 //! provides: group_scan
 
-// What `bench` compares with: the double-buffered Hillis–Steele scan that macro headers have.
+// `bench` compares with this, the double-buffered Hillis–Steele scan that macro headers have.
 
 fn group_scan(value: Carry, local_index: u32) -> Scanned {
     write_slot(local_index, value);

@@ -1,6 +1,6 @@
 //! provides: count_lanes lanes_below last_lane own_lane
 
-// Sets of lanes, as ballots give them.
+// These functions work on sets of lanes, as ballots give them.
 
 fn count_lanes(lanes: vec4<u32>) -> u32 {
     let counts = countOneBits(lanes);
@@ -13,7 +13,7 @@ fn lanes_below(lane: u32) -> vec4<u32> {
     return select(partial, vec4(0xffffffffu), words < vec4(lane / 32u));
 }
 
-// The highest of these lanes, or `otherwise` if there is none.
+// Returns the highest of these lanes, or `otherwise` if there is none.
 fn last_lane(lanes: vec4<u32>, otherwise: u32) -> u32 {
     let highest = firstLeadingBit(lanes) + vec4(0u, 32u, 64u, 96u);
     let low = select(select(otherwise, highest.x, lanes.x != 0u), highest.y, lanes.y != 0u);

@@ -1,9 +1,9 @@
 //! needs: BITS_WORDS Element
 //! provides: public_call
 
-// A ballot for each bit in which any two active lanes differ.
+// It takes a ballot for each bit in which any two active lanes differ.
 
-// An element's bits, without its padding.
+// These are an element's bits, without its padding.
 alias Bits = array<u32, BITS_WORDS>;
 
 // The compiler replaces this body.

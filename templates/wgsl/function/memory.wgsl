@@ -1,7 +1,7 @@
 //! needs: SLOT_WORDS TOTAL_WORDS
 //! provides: slots uniform_total
 
-// The workgroup memory that all functions of a file share.
+// All functions of a file share this workgroup memory.
 
 var<workgroup> slots: array<u32, SLOT_WORDS>;
 // A reduction's result passes through here, because only that makes it uniform in a compiler's eyes.

@@ -2,11 +2,11 @@
 //! needs: scan_rakes write_slot
 //! provides: RAKER_TOTALS RAKER_PREFIXES rake group_scan
 
-// A workgroup function's scan. Each thread has one value, so it is cheapest to let a few do the work:
+// In a workgroup function, each thread has one value, so it is cheapest to let a few do the work:
 // each of RAKERS threads scans RAKE slots. If the slots can't hold every value, the threads go in slices.
 
 const RAKE = (SLICE_THREADS + RAKERS - 1u) / RAKERS;
-// An odd distance, so that the rakers start in different banks.
+// The distance is odd, so that the rakers start in different banks.
 const RAKE_STRIDE = RAKE | 1u;
 const IS_EVEN = RAKERS * RAKE == SLICE_THREADS && THREADS % SLICE_THREADS == 0u;
 

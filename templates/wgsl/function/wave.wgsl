@@ -1,7 +1,7 @@
 //! needs: EXCLUSIVE REDUCES Value choose combine count_lanes identity lanes_below last_lane own_lane shuffle
 //! provides: among
 
-// The functions `within wave`. Each lane keeps a link to the nearest earlier member that its value
+// In a function `within wave`, each lane keeps a link to the nearest earlier member that its value
 // doesn't cover yet, and each step doubles how far that reaches. No inactive lane is ever read.
 
 fn among(value: Value, mask: vec4<u32>) -> Value {

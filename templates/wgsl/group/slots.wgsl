@@ -1,7 +1,7 @@
 //! needs: CARRY_WORDS SLOTS
 //! provides: read_slot_word write_slot_word
 
-// A kernel's slots for carries.
+// A kernel keeps carries in these slots.
 
 var<workgroup> exchange: array<array<u32, SLOTS>, CARRY_WORDS>;
 

@@ -1,7 +1,7 @@
 //! needs: CARRY_WORDS Carry Thread WAVE_STEPS choose combine from_words to_words
 //! provides: shuffle shuffle_up wave_scan
 
-// Cooperation within a wave. Every lane of the wave takes part; the last wave may be short.
+// Every lane of a wave takes part in these functions. The last wave may be short.
 
 // Values travel as single words, because some drivers crash on shuffles of vectors.
 fn shuffle(value: Carry, lane: u32) -> Carry {
@@ -12,7 +12,7 @@ fn shuffle(value: Carry, lane: u32) -> Carry {
     return from_words(words);
 }
 
-// Undefined in the first `gap` lanes.
+// The result is undefined in the first `gap` lanes.
 fn shuffle_up(value: Carry, gap: u32) -> Carry {
     var words = to_words(value);
     for (var unroll_word = 0u; unroll_word < CARRY_WORDS; unroll_word++) {
@@ -21,7 +21,7 @@ fn shuffle_up(value: Carry, gap: u32) -> Carry {
     return from_words(words);
 }
 
-// Inclusive, and valid in the first `lanes` lanes.
+// The result is inclusive, and valid in the first `lanes` lanes.
 fn wave_scan(thread: Thread, value: Carry, lanes: u32) -> Carry {
     var scanned = value;
     for (var unroll_step = 0u; unroll_step < WAVE_STEPS; unroll_step++) {

@@ -1,15 +1,15 @@
 //! needs: CARRY_WORDS Carry CarryWords from_words read_slot_word to_words write_slot_word
 //! provides: Scanned write_slot read_slot
 
-// Slots in workgroup memory, for a workgroup's scan.
+// A workgroup's scan passes values through slots in workgroup memory.
 //
 // A function that uses the slots is called by all threads, and has a barrier after its last read.
 // So such functions can follow one another in any order.
 
 struct Scanned {
-    // Of the threads before this one.
+    // This combines the threads before this one.
     prefix: Carry,
-    // Of the first ACTIVE_THREADS threads, and the same in all.
+    // This combines the first ACTIVE_THREADS threads, and is the same in all.
     total: Carry,
 }
 

@@ -2,7 +2,7 @@
 //! needs: write_slot
 //! provides: workgroup_scan
 
-// A workgroup's scan without wave operations: one thread scans each team's slots.
+// A workgroup scans without wave operations: one thread scans each team's slots.
 
 fn scan_team(first: u32) {
     var running = identity();

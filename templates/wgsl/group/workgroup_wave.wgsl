@@ -2,9 +2,9 @@
 //! needs: scan_teams shuffle shuffle_up wave_scan write_slot
 //! provides: workgroup_scan
 
-// A workgroup's scan in which each wave is a team.
+// A workgroup scans with each wave as a team.
 
-// As `scan_teams`, but with a lane for each total, which takes fewer steps. Every wave must have enough lanes.
+// This does what `scan_teams` does in fewer steps, with a lane for each total. Every wave must have enough lanes.
 fn scan_waves(thread: Thread, width: u32, waves: u32) -> Scanned {
     let last = min((thread.lane + 1u) * width, ACTIVE_THREADS) - 1u;
     let scanned = wave_scan(thread, read_slot(last / SLOT_SPACING), waves);

@@ -4,7 +4,7 @@
 
 // A lane is active if its flag isn't zero. Lanes with the same flag have the same mask.
 
-// From the buffer, so that it owes nothing to wave operations. It has inactive lanes too, past the end.
+// The mask comes from the buffer, so that it owes nothing to wave operations. It has inactive lanes too, past the end.
 fn mask_of(thread: Thread, index: u32) -> vec4<u32> {
     var mask = array<u32, 4>();
     for (var lane = 0u; lane < thread.width; lane++) {

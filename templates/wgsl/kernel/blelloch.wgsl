@@ -2,11 +2,11 @@
 //! needs: store_total tile_count
 //! provides: leaves up down apply
 
-// Blelloch's work-efficient scan (1990), over a tree whose leaves are tiles and whose nodes are batches.
+// This is Blelloch's work-efficient scan (1990), over a tree whose leaves are tiles and whose nodes are batches.
 //
 // `leaves` and `up` total each level into the next. `down` and `apply` bring the prefixes back.
 
-// The totals of a level, as their start and end in scratch.
+// Returns the start and the end of a level's totals in scratch.
 fn level(number: u32) -> vec2<u32> {
     var totals = vec2(0u, tile_count());
     for (var below = 0u; below < number; below++) {

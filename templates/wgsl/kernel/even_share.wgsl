@@ -7,7 +7,7 @@ fn share_count() -> u32 {
     return min(tile_count(), MAX_SHARES);
 }
 
-// `count * shares / MAX_SHARES`, without overflow.
+// Returns `count * shares / MAX_SHARES`, without overflow.
 fn scaled(count: u32, shares: u32) -> u32 {
     return count / MAX_SHARES * shares + count % MAX_SHARES * shares / MAX_SHARES;
 }

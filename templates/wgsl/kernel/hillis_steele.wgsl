@@ -3,7 +3,7 @@
 //! needs: value_of
 //! provides: start extend finish
 
-// The scan of Hillis and Steele (1986), with a thread for each element. After `start`, each step of
+// This is the scan of Hillis and Steele (1986), with a thread for each element. After `start`, each step of
 // `extend` doubles the span that a result covers. The results go to and fro between two buffers.
 
 fn load_partial(steps_done: u32, number: u32) -> Carry {
@@ -13,7 +13,7 @@ fn load_partial(steps_done: u32, number: u32) -> Carry {
     return from_words(spare_load(number));
 }
 
-// In scan order.
+// The position is in scan order.
 fn element_number(thread: Thread, group: vec3<u32>) -> u32 {
     return group_number(group, tile_count()) * THREADS + thread.index;
 }

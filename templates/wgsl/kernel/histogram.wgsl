@@ -2,7 +2,7 @@
 //! needs: first_tile load_key ordered_bits params valid_items
 //! provides: clear count
 
-// A histogram in two passes: `clear` and `count`. Where the buckets fit, each workgroup counts in its own.
+// A histogram takes two passes: `clear` and `count`. Where the buckets fit, each workgroup counts in its own.
 
 @group(0) @binding(0) var<storage, read_write> output: array<atomic<u32>>;
 

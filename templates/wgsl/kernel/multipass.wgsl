@@ -1,7 +1,7 @@
 //! needs: BATCH_LEN Thread combine first_tile identity load_total offset_batch scan_tile share_count store_tile
 //! provides: offsets apply
 
-// A scan in three passes: the `totals` of a reduction, `offsets` and `apply`.
+// This scan takes three passes: the `totals` of a reduction, `offsets` and `apply`.
 
 // Replaces each share's total with that of all earlier shares.
 fn offsets(thread: Thread, group: vec3<u32>) {

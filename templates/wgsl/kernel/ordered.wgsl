@@ -3,21 +3,21 @@
 //! needs: write_slot
 //! provides: lookback
 
-// A single-pass scan whose grouping doesn't depend on timing.
+// This scan takes one pass, and its grouping doesn't depend on timing.
 //
 // Each tile's prefix is the one before it combined with the tile's total. So a workgroup may start
 // from any published prefix and go forwards, and gets the same bits. For the same reason, a stalled
 // tile is scanned by the very code that its owner would run: a driver may round a copy differently.
 
 struct Chain {
-    // Of the tiles before `next`, and of all but the last of those.
+    // These combine the tiles before `next`, and all but the last of those.
     total: Carry,
     before_last: Carry,
     next: u32,
 }
 
 var<workgroup> chained: Chain;
-// One past the window's last tile that has its prefix, and its first tile that has nothing.
+// These mark one past the window's last tile that has its prefix, and its first tile that has nothing.
 var<workgroup> anchor: atomic<u32>;
 var<workgroup> first_gap: atomic<u32>;
 

@@ -2,7 +2,7 @@
 //! needs: store_total value_of
 //! provides: totals finish
 
-// A reduction in two passes: `totals` and `finish`.
+// A reduction takes two passes: `totals` and `finish`.
 
 fn totals(thread: Thread, group: vec3<u32>) {
     var total = identity();

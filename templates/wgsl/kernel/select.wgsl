@@ -14,9 +14,9 @@ const BATCHES = (ITEMS_PER_THREAD + STRIPE_BATCH - 1u) / STRIPE_BATCH;
 const VOTE_WORDS = (ITEMS_PER_THREAD + 31u) / 32u;
 const BALLOTS_PER_THREAD = (ITEMS_PER_THREAD + LANES - 1u) / LANES;
 
-// Each thread's votes, a bit for each stripe. Teams lie an odd number of words apart, in different banks.
+// Each thread's votes have a bit for each stripe. Teams lie an odd number of words apart, in different banks.
 var<workgroup> votes: array<array<array<u32, (LANES | 1u)>, VOTING_TEAMS>, VOTE_WORDS>;
-// The votes of a team in a stripe, and how many of the tile's elements are kept before those.
+// Each holds the votes of a team in a stripe, and how many of the tile's elements are kept before those.
 var<workgroup> ballots: array<array<vec2<u32>, VOTING_TEAMS>, ITEMS_PER_THREAD>;
 
 fn gather_ballot(number: u32) -> u32 {
@@ -59,7 +59,7 @@ fn is_kept(cast_votes: Votes, stripe: u32) -> bool {
     return (words[stripe / 32u] & (1u << (stripe % 32u))) != 0u;
 }
 
-// Where a thread's elements of one batch of stripes go, if they are kept. The reads of a batch overlap.
+// Returns where a thread's elements of one batch of stripes go, if they are kept. The reads of a batch overlap.
 fn find_places(thread: Thread, batch: u32, prefix: u32) -> array<u32, STRIPE_BATCH> {
     var places: array<u32, STRIPE_BATCH>;
     for (var unroll_item = 0u; unroll_item < STRIPE_BATCH; unroll_item++) {

@@ -1,7 +1,7 @@
 //! needs: Thread claim_tile claimed_tile clear_other_bank exchange_totals is_surplus scan_tile store_tile
 //! provides: lookback
 
-// A scan in one pass.
+// This scan takes one pass.
 
 fn lookback(thread: Thread, group: vec3<u32>) {
     if is_surplus(group) {

@@ -2,7 +2,7 @@
 //! needs: to_words valid_items workgroup_scan
 //! provides: BATCH_LEN load_total store_total batch_total offset_batch
 
-// Totals in scratch, and a workgroup's scan of BATCH_LEN of them.
+// Totals lie in scratch, and a workgroup scans BATCH_LEN of them at a time.
 
 const BATCH_LEN = ACTIVE_THREADS * TOTALS_PER_THREAD;
 

@@ -2,19 +2,19 @@
 //! needs: load_element look_back params placed publish tile_count workgroup_scan
 //! provides: Progress exchange_totals
 
-// Decoupled look-back (Merrill and Garland, 2016), with the fallback of
+// This is decoupled look-back (Merrill and Garland, 2016), with the fallback of
 // Smith, Levien and Owens (2025) for a tile whose owner isn't being scheduled.
 
 struct Progress {
-    // Of the tiles that were seen.
+    // This combines the tiles that were seen.
     total: Carry,
-    // How many tiles at the start of the buffer are still unaccounted for.
+    // This many tiles at the start of the buffer are still unaccounted for.
     unseen: u32,
 }
 
 var<workgroup> looked_back: Progress;
 
-// The total of another workgroup's tile.
+// Returns the total of another workgroup's tile.
 // This is rare and runs while our own tile fills the registers, so it is small rather than fast.
 fn recount(thread: Thread, tile: u32) -> Carry {
     var total = identity();

@@ -2,14 +2,14 @@
 //! needs: scratch tile_count to_words
 //! provides: State Claim publish poll claim_tile clear_other_bank claimed_tile
 
-// What tiles tell one another during a single-pass scan.
+// Tiles tell one another their states during a single pass.
 //
 // Scratch is a header and then a record for each tile, all RECORD_WORDS apart. A record has two
 // banks, and runs alternate between them: each uses one and clears the other for the next run.
 
-// In the header: the next tile to hand out, times two, plus the bank in use.
+// This word of the header holds the next tile to hand out, times two, plus the bank in use.
 const TICKET = 0u;
-// In the header, a word for each bank: how many records its last run wrote.
+// From here, the header has a word for each bank that says how many records its last run wrote.
 const RECORDS_USED = 1u;
 
 // Atomics are relaxed, so every word has the flag. The two high bits that this
@@ -50,8 +50,7 @@ fn state_word(value: Carry, number: u32) -> u32 {
 }
 
 // All threads of the tile's owner call this, with the same bits. A second owner could leave a mixture of values.
-// A word to a thread makes it one write, and others see an exchange sooner than a store. On an H100,
-// 2^26 2×2 matrices took 986 µs with stores from one thread, 866 with a store from each, and 843 like this.
+// A word to a thread makes it one write, and others see an exchange sooner than a store.
 fn publish(thread: Thread, claim: Claim, flag: u32, value: Carry) {
     for (var unroll_turn = 0u; unroll_turn < (STATE_WORDS + THREADS - 1u) / THREADS; unroll_turn++) {
         let word = unroll_turn * THREADS + thread.index;

@@ -31,7 +31,7 @@ fn read_window(thread: Thread, bank: u32, unseen: u32, window: u32) -> Progress 
 }
 
 fn look_back(thread: Thread, bank: u32, unseen: u32) -> Progress {
-    // At most 32, so that one word of a ballot covers it.
+    // The window is at most 32, so that one word of a ballot covers it.
     let window = min(thread.width, WINDOW);
     let count = select(1u, WINDOWS, WINDOWS * thread.width <= THREADS);
     let wave = wave_number(thread);

@@ -1,7 +1,7 @@
 //! needs: ELEMENT_WORDS VALUE_WORDS Value
 //! provides: ElementWords ValueWords operate pick decode encode value_to_words value_from_words
 
-// Everything that depends on the element's type or the operator. The compiler replaces these bodies.
+// These hooks hold all that depends on the element's type or the operator. The compiler replaces their bodies.
 //
 // `Value` is the form in which threads hold elements. It may differ from their form in the buffers.
 
@@ -10,7 +10,7 @@ alias ValueWords = array<u32, VALUE_WORDS>;
 
 fn operate(earlier: Value, later: Value) -> Value { return Value(); }
 
-// As `select`, for any `Value`.
+// This is `select` for any `Value`.
 fn pick(if_false: Value, if_true: Value, condition: bool) -> Value { return Value(); }
 
 fn decode(words: ElementWords) -> Value { return Value(); }

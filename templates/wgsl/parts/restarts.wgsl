@@ -9,7 +9,7 @@ const RESTARTS = SEGMENTED || ROWS;
 // A boundary lies before the element whose flag is set. A reverse scan restarts on its other side.
 const BOUNDARY_SHIFT = u32(REVERSE);
 
-// Each thread's flags of a round, a bit for each stripe.
+// Each thread's flags of a round have a bit for each stripe.
 var<workgroup> flag_stripes: array<u32, ACTIVE_THREADS>;
 
 fn load_flags(thread: Thread, first: u32) -> u32 {
@@ -52,7 +52,7 @@ fn row_restarts(thread: Thread, first: u32) -> u32 {
     return restarts;
 }
 
-// Whether a part begins with this element, in scan order.
+// Says whether a part begins with this element, in scan order.
 fn restarts_at(index: u32) -> bool {
     let boundary = index + BOUNDARY_SHIFT;
     var restarts = false;

@@ -1,7 +1,7 @@
 //! needs: OutputWords Value encode output_store
 //! provides: finish_result store_result
 
-// The sink of a scan or a reduction.
+// This is the sink of a scan or a reduction.
 
 fn finish_result(value: Value, index: u32) -> OutputWords { return encode(value); }
 

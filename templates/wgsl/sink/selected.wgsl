@@ -1,7 +1,7 @@
 //! needs: Candidate ValuesOutWords count_set_word output_store params values_out_store
 //! provides: store_selected store_selected_value store_count
 
-// The sink of a selection.
+// This is the sink of a selection.
 
 fn store_selected(place: u32, candidate: Candidate) { output_store(place, candidate); }
 

@@ -1,7 +1,7 @@
 //! needs: ITEMS_PER_THREAD Keys LANES Thread digit_of params
 //! provides: has_one_digit
 
-// Whether the wave is made of whole teams, and each thread has a full run of keys with the same digit.
+// Says whether the wave is made of whole teams, and each thread has all its keys, with the same digit.
 // All threads call this. Those that hold no keys are never full.
 fn has_one_digit(thread: Thread, keys: ptr<function, Keys>, is_full: bool) -> bool {
     let first = subgroupShuffle(digit_of((*keys)[0], params.step), 0u);

@@ -32,7 +32,7 @@ fn set_target_word(of_values: bool, index: u32, word: u32) {
     }
 }
 
-// Loads that are under way together, in a loop that isn't unrolled.
+// This many loads are under way together, in a loop that isn't unrolled.
 const BATCH = 8u;
 
 fn copy_words(thread: Thread, tile: u32, of_values: bool, halves: u32) {

@@ -3,7 +3,7 @@
 //! provides: TEAMS RADIX OWN_DIGITS Keys PerDigit own_digit digit_of first_item valid_keys item_index load_keys
 //! provides: tile_len scan_digits
 
-// A tile's keys, and their digits.
+// These functions load a tile's keys, and find their digits.
 //
 // The threads form teams of LANES. A team has ITEMS_PER_THREAD × LANES consecutive keys, and reads LANES at a time.
 
@@ -33,7 +33,7 @@ fn digit_of(key: Key, step: u32) -> u32 {
     return bits % RADIX;
 }
 
-// Where a thread's first key lies in its tile.
+// Returns where a thread's first key lies in its tile.
 fn first_item(thread: Thread) -> u32 {
     return thread.index / LANES * (ITEMS_PER_THREAD * LANES) + thread.index % LANES;
 }
@@ -60,7 +60,7 @@ fn tile_len(tile: u32) -> u32 {
     return min(params.len - tile * TILE_LEN, TILE_LEN);
 }
 
-// The exclusive scan of a number for each digit.
+// Returns the exclusive scan of a number for each digit.
 fn scan_digits(thread: Thread, numbers: PerDigit) -> PerDigit {
     var scanned = numbers;
     var total = 0u;

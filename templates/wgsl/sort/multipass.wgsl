@@ -3,7 +3,7 @@
 //! needs: own_digit params rank_in_tile rank_keys scan_digits scatter_tile share_count store_total valid_keys
 //! provides: count offsets scatter
 
-// For each digit in turn: `count` for each share, `offsets` to scan those counts, and `scatter`.
+// Each digit takes three passes: `count` for each share, `offsets` to scan those counts, and `scatter`.
 //
 // Scratch has each digit's total, and then a row for each digit with its count in each share.
 
@@ -38,7 +38,7 @@ fn count(thread: Thread, group: vec3<u32>) {
     }
 }
 
-// A workgroup for each digit.
+// Each digit has a workgroup.
 fn offsets(thread: Thread, group: vec3<u32>) {
     let end = count_of(group.x + 1u, 0u);
     var total = 0u;

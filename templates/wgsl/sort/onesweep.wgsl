@@ -4,7 +4,7 @@
 //! needs: rank_in_tile rank_keys report scan_digits scatter_tile scratch take_verdict valid_keys
 //! provides: claimed_tile count offsets Progress look_back sweep
 
-// Onesweep (Adinets and Merrill, 2022). `count` makes the histograms of all digits, and `offsets` scans
+// This is Onesweep (Adinets and Merrill, 2022). `count` makes the histograms of all digits, and `offsets` scans
 // them. Then each step of `sweep` is one pass, in which a thread looks back for each digit.
 //
 // In scratch are a ticket for each step, the histograms, their scans, and two banks of states for each
@@ -56,7 +56,7 @@ fn count_key(key: Key) {
     }
 }
 
-// A workgroup for each step. It leaves the histogram zero for the next run.
+// Each step has a workgroup, which leaves the histogram zero for the next run.
 fn offsets(thread: Thread, group: vec3<u32>) {
     var counts = PerDigit();
     for (var unroll_digit = 0u; unroll_digit < OWN_DIGITS; unroll_digit++) {
@@ -79,9 +79,9 @@ fn offsets(thread: Thread, group: vec3<u32>) {
 }
 
 struct Progress {
-    // Of the tiles that were seen.
+    // This counts the keys of the tiles that were seen.
     total: u32,
-    // How many tiles at the start of the buffer are still unaccounted for.
+    // This many tiles at the start of the buffer are still unaccounted for.
     unseen: u32,
 }
 
@@ -120,7 +120,7 @@ fn recount(thread: Thread, tile: u32) {
     workgroupBarrier();
 }
 
-// How many keys of each digit the earlier tiles have.
+// Returns how many keys of each digit the earlier tiles have.
 fn tile_prefixes(thread: Thread, tile: u32, own_totals: PerDigit) -> PerDigit {
     var totals = own_totals;
     var prefixes = PerDigit();

@@ -3,19 +3,19 @@
 //! provides: counters opaque_zero Ranks team_pair team_shift read_counter clear_counters rank_keys digit_totals
 //! provides: rank_in_tile
 
-// Finds each key's place in its tile, when that is sorted by one digit.
+// Finds each key's rank, which is its place in the tile when that is sorted by one digit.
 //
 // Most keys take their turn with one atomic add. That is stable if a team's threads are served in order,
 // which no specification promises. So `scatter_tile` checks the order, and `repair` may do it again.
 
 const TEAM_PAIRS = (TEAMS + 1u) / 2u;
 
-// First how many keys of each digit a team has, and then where they start. Two teams share a word.
+// This holds how many keys of each digit a team has, and later where they start. Two teams share a word.
 var<workgroup> counters: array<array<atomic<u32>, RADIX>, TEAM_PAIRS>;
 // What is computed from a fresh read of this can't be kept in a register from an earlier one.
 var<workgroup> opaque_zero: u32;
 
-// For each key, its digit in the high half and a place in the low half.
+// Each key has its digit in the high half and its rank in the low half.
 alias Ranks = array<u32, ITEMS_PER_THREAD>;
 
 fn team_pair(thread: Thread) -> u32 {
@@ -45,11 +45,11 @@ fn clear_counters(thread: Thread) {
     }
 }
 
-// The places are among the team's keys of the same digit. Items past the end count for nothing.
+// The ranks are among the team's keys of the same digit. Items past the end count for nothing.
 fn rank_keys(thread: Thread, tile: u32, keys: ptr<function, Keys>) -> Ranks {
     let valid = valid_keys(thread, tile);
     var ranks = Ranks();
-    // Adds to one counter wait for one another. On an H100, 2^26 keys of 16 values took 1,954 µs without this, and 1,312 with it.
+    // Adds to one counter wait for one another, so a wave whose keys all have one digit adds only once.
     if has_one_digit(thread, keys, valid > (ITEMS_PER_THREAD - 1u) * LANES) {
         let digit = digit_of((*keys)[0], params.step);
         if thread.index % LANES == 0u {
@@ -83,7 +83,7 @@ fn digit_totals(thread: Thread) -> PerDigit {
     return totals;
 }
 
-// Makes the places those in the whole tile, and returns where each digit starts.
+// Makes the ranks those in the whole tile, and returns where each digit starts.
 fn rank_in_tile(thread: Thread, tile: u32, ranks: ptr<function, Ranks>, totals: PerDigit) -> PerDigit {
     var starts = scan_digits(thread, totals);
     for (var unroll_digit = 0u; unroll_digit < OWN_DIGITS; unroll_digit++) {

@@ -17,7 +17,7 @@ const WIDE_VALUES = HAS_VALUES && !WORD_VALUES && !HALF_VALUES;
 
 // It starts with the last word of the round before.
 var<workgroup> staged: array<u32, STAGED_LEN + 1u>;
-// For each digit, what to add to a place in the tile to get the place in the whole.
+// For each digit, adding this to a rank in the tile gives the place in the whole.
 var<workgroup> offsets_by_digit: array<u32, RADIX>;
 
 alias Column = array<u32, ITEMS_PER_THREAD>;
@@ -91,7 +91,7 @@ fn is_disordered(thread: Thread, first: u32, valid: u32, read: Stripes) -> bool 
     return is_wrong;
 }
 
-// The digit at each of a thread's places in a round, four to a word.
+// These are the digits at a thread's places in a round, four to a word.
 alias Digits = array<u32, (STRIPES + 3u) / 4u>;
 
 fn store_stripes(of_values: bool, thread: Thread, tile: u32, first: u32, packed: Digits, words: Stripes) {
@@ -113,7 +113,7 @@ fn store_stripes(of_values: bool, thread: Thread, tile: u32, first: u32, packed:
     }
 }
 
-// Where the staged entry of this number came from, and where it goes.
+// Returns where the staged entry of this number came from, and where it goes.
 fn journey(tile: u32, first: u32, number: u32) -> vec2<u32> {
     let entry = staged[number + 1u];
     return vec2(tile * TILE_LEN + (entry & 0xffffu), offsets_by_digit[entry >> 16u] + first + number);

@@ -1,7 +1,7 @@
 //! needs: Carry InputWords VALUES_WORDS ValuesOutWords WITH_INDEX input_load values_load
 //! provides: Candidate is_selected load_candidate load_element load_value
 
-// The source of a selection, which counts the elements that it keeps.
+// This is the source of a selection, which counts the elements that it keeps.
 
 alias Candidate = InputWords;
 

@@ -1,7 +1,7 @@
 //! needs: Carry InputWords Value carry_of input_load restarts_at
 //! provides: map_element load_element
 
-// The source of a scan or a reduction.
+// This is the source of a scan or a reduction.
 
 // This applies the map, if there is one. The compiler replaces its body.
 fn map_element(words: InputWords, index: u32) -> Value { return Value(); }

@@ -1,7 +1,7 @@
 //! needs: INPUT_WORDS InputWords input_load
 //! provides: KEY_WORDS Key load_key
 
-// The source of a sort or a histogram.
+// This is the source of a sort or a histogram.
 
 const KEY_WORDS = INPUT_WORDS;
 

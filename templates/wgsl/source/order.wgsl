@@ -1,7 +1,7 @@
 //! needs: REVERSE
 //! provides: placed
 
-// Where, among `count` things in memory, the one of this number lies.
+// Returns where the thing of this number in scan order lies, among `count` things in memory.
 fn placed(number: u32, count: u32) -> u32 {
     if REVERSE {
         return count - 1u - number;

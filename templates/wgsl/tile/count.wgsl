@@ -7,7 +7,7 @@ fn tile_count() -> u32 {
     return max((params.len + TILE_LEN - 1u) / TILE_LEN, MIN_TILES);
 }
 
-// The words that this many elements take.
+// Returns the words that this many elements take.
 fn words_in(count: u32, halves: u32) -> u32 {
     return select(count * (halves / 2u), (count * halves + 1u) / 2u, halves % 2u == 1u);
 }
@@ -27,7 +27,7 @@ fn is_surplus(group: vec3<u32>) -> bool {
     return group_number(group, tile_count()) >= tile_count();
 }
 
-// How many items lie from `start` to `end`. For a thread that isn't active, none do.
+// Returns how many items lie from `start` to `end`. For a thread that isn't active, none do.
 fn valid_items(thread: Thread, start: u32, end: u32) -> u32 {
     return select(0u, end - min(start, end), is_active(thread));
 }

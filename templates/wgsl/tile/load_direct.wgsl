@@ -2,7 +2,7 @@
 //! needs: params valid_items words_in
 //! provides: load_round to_blocked
 
-// Each thread loads its own run. This is for tiles whose shape doesn't allow stripes.
+// Each thread loads its own items. This is for tiles whose shape doesn't allow stripes.
 
 fn load_round(thread: Thread, first: u32) -> ThreadInput {
     let start = words_in(block_start(thread, first), INPUT_HALVES);

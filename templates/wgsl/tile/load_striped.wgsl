@@ -3,15 +3,15 @@
 //! provides: load_round to_blocked
 
 // Loads a round in the way that memory is fastest: neighbouring threads read neighbouring words.
-// These stripes become runs in workgroup memory.
+// Workgroup memory turns this striped arrangement into a blocked one.
 //
-// ACTIVE_THREADS is a multiple of a run's words, so a stripe is a whole number of runs. Then both views of
+// ACTIVE_THREADS is a multiple of a block's words, so a stripe is a whole number of blocks. Then both views of
 // the array are one place for each thread plus a constant index. That matters because wgpu and
 // browsers clamp every other index, and the driver would keep each result in a register.
 
 const LOADERS_PER_STRIPE = ACTIVE_THREADS / THREAD_INPUT_WORDS;
 
-// Runs lie an odd number of words apart, so that they start in different banks.
+// Blocks lie an odd number of words apart, so that they start in different banks.
 var<workgroup> staging: array<array<array<u32, (THREAD_INPUT_WORDS | 1u)>, LOADERS_PER_STRIPE>, THREAD_INPUT_WORDS>;
 
 fn load_round(thread: Thread, first: u32) -> ThreadInput {

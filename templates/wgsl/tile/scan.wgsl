@@ -7,15 +7,15 @@
 // Scans a tile on its own.
 
 struct ScannedTile {
-    // Each scanned on its own.
+    // Each thread's items of a round are scanned on their own.
     items: array<Items, ROUNDS>,
     restarts: array<u32, ROUNDS>,
-    // Of the tile's elements before each run.
+    // These combine the tile's elements before the thread's items of each round.
     prefixes: array<Carry, ROUNDS>,
     total: Carry,
 }
 
-// The words of the element that starts at this half of a run.
+// Returns the words of the element that starts at this half word of a thread's input.
 fn element_words(items: ThreadInput, half: u32) -> InputWords {
     var all_words = items;
     var words: InputWords;
@@ -49,7 +49,7 @@ fn map_items(thread: Thread, first: u32, words: ThreadInput) -> Items {
     return items;
 }
 
-// Scans the run where it lies, and returns its total.
+// Scans a thread's items where they lie, and returns their total.
 fn thread_scan(items: ptr<function, Items>, restarts: u32) -> Carry {
     var running = decode(identity_words());
     for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {

@@ -2,8 +2,8 @@
 //! needs: Thread Value identity_words placed tile_count
 //! provides: THREAD_INPUT_WORDS ThreadInput Items round_start block_start filler_word
 
-// A tile is made of ROUNDS rounds. In a round, each of the first ACTIVE_THREADS threads combines a run of ITEMS_PER_THREAD
-// consecutive elements. Tiles, rounds, threads and a run's items are numbered in scan order. With
+// A tile is made of ROUNDS rounds. In a round, each of the first ACTIVE_THREADS threads has a block of ITEMS_PER_THREAD
+// consecutive elements. Tiles, rounds, threads and items are numbered in scan order. With
 // REVERSE, that is from the end of the buffer, so the tile that isn't full comes first.
 
 const THREAD_INPUT_WORDS = (ITEMS_PER_THREAD * INPUT_HALVES + 1u) / 2u;
@@ -11,7 +11,7 @@ const THREAD_INPUT_WORDS = (ITEMS_PER_THREAD * INPUT_HALVES + 1u) / 2u;
 alias ThreadInput = array<u32, THREAD_INPUT_WORDS>;
 alias Items = array<Value, ITEMS_PER_THREAD>;
 
-// The lowest index in a round. Functions that take a round take this, as `first`.
+// Returns the lowest index in a round. Functions that take a round take this, as `first`.
 fn round_start(tile: u32, round: u32) -> u32 {
     if REVERSE {
         return placed(tile * ROUNDS + round, tile_count() * ROUNDS) * ROUND_LEN;
@@ -20,12 +20,12 @@ fn round_start(tile: u32, round: u32) -> u32 {
     }
 }
 
-// The lowest index in this thread's run.
+// Returns the lowest index in this thread's block.
 fn block_start(thread: Thread, first: u32) -> u32 {
     return first + placed(thread.index, ACTIVE_THREADS) * ITEMS_PER_THREAD;
 }
 
-// What loads give for this word of an element past the end. Where they can, that is the identity.
+// Returns what loads give for this word of an element past the end. Where they can, that is the identity.
 fn filler_word(word: u32) -> u32 {
     var filler = 0u;
     if FILLED {

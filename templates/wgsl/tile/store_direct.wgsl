@@ -2,7 +2,7 @@
 //! needs: words_in
 //! provides: store_round
 
-// Each thread stores its own run.
+// Each thread stores its own items.
 
 fn store_round(thread: Thread, first: u32, results: ThreadOutput) {
     let start = words_in(block_start(thread, first), OUTPUT_HALVES);

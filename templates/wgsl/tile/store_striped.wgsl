@@ -2,7 +2,7 @@
 //! needs: placed store_near_end valid_items words_in
 //! provides: store_round
 
-// The reverse of `load_striped.wgsl`.
+// Stores a round by turning its blocks back into stripes, as `load_striped.wgsl` describes them.
 
 const STORERS_PER_STRIPE = ACTIVE_THREADS / THREAD_OUTPUT_WORDS;
 

@@ -5,7 +5,7 @@
 // Moves a tile of single words in one round, so that the workgroup scans only once. That matters without wave operations.
 //
 // The threads form teams of SIDE, each with a square of SIDE × SIDE words. A thread loads a column,
-// and its run is a row. The teams take turns to transpose in workgroup memory.
+// and its block is a row. The teams take turns to transpose in workgroup memory.
 
 const SIDE = THREAD_INPUT_WORDS;
 
