@@ -7,7 +7,7 @@ use crate::Error;
 use crate::check::reserved::Language;
 use crate::check::{Kernel, Operation, Scope, Strategy};
 use crate::diagnostic::{Problem, one_of};
-use crate::lower::{Functions, Shader, lower_functions};
+use crate::lower::{Functions, Shader, lower_functions, portable};
 use crate::plan::Plan;
 
 pub struct FunctionFile<'a> {
@@ -50,6 +50,7 @@ impl<'a> FunctionFile<'a> {
             let (text, names) = hlsl::patched(&plain, hide_names, hlsl::model_for(features), 0)?;
             (hlsl::needs(hlsl::model_for(features), features), names.reveal(&text, Language::Hlsl, &[]))
         } else if target == Target::Glsl {
+            let mut plain = portable::for_language(&plain, portable::Language::Glsl)?;
             let names = hide_names(&mut plain);
             let text = patches::without_main(&glsl::from_naga(&plain, 0, 0)?);
             (vec!["GLSL 4.50 for Vulkan 1.1".into()], names.reveal(&text, Language::Glsl, &[]))

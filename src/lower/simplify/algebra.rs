@@ -131,7 +131,7 @@ impl Values<'_> {
         }
         let &Expression::AccessIndex { base, .. } = self.get(components[0]) else { return None };
         let is_its_part = |(index, &part): (u32, &Value)| *self.get(part) == Expression::AccessIndex { base, index };
-        let is_whole = (0..).zip(components).all(is_its_part) && self.type_of(base) == self.module.types[ty].inner;
+        let is_whole = (0..).zip(components).all(is_its_part) && self.has_type(base, ty);
         is_whole.then_some(base)
     }
 

@@ -146,7 +146,16 @@ impl<'a> Values<'a> {
         self.types.get(value, &self.module.types).clone()
     }
 
-    /// The type of each part of a composite. A scalar has none.
+    /// Two structs with the same members are still different types.
+    pub fn has_type(&mut self, value: Value, ty: Handle<Type>) -> bool {
+        let inner = self.type_of(value);
+        match inner {
+            TypeInner::Struct { .. } => self.types[value].handle() == Some(ty),
+            _ => inner == self.module.types[ty].inner,
+        }
+    }
+
+    /// Returns the type of each part of a composite. A scalar has none.
     pub fn part_types(&self, ty: &TypeInner) -> Vec<TypeInner> {
         let inner = |ty: Handle<Type>| self.module.types[ty].inner.clone();
         match *ty {
