@@ -7,7 +7,7 @@ use codespan_reporting::diagnostic::{Diagnostic, Label, Severity};
 use codespan_reporting::files::SimpleFile;
 use codespan_reporting::term;
 
-/// Byte offsets into the program.
+/// These are byte offsets into the program.
 pub type Span = Range<usize>;
 
 /// More than this many bury the first, which is often the cause of the rest.
@@ -68,7 +68,7 @@ pub fn render(name: &str, source: &str, mut problems: Vec<Problem>) -> String {
     text.trim_end().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
-/// The candidate that `word` is most likely a misspelling of, or equal to.
+/// Returns the candidate that `word` is most likely a misspelling of, or equal to.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lowercase = word.to_lowercase();
     candidates
@@ -80,12 +80,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// "`a`, `b` or `c`".
+/// Returns "`a`, `b` or `c`".
 pub fn one_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     either(words.into_iter().map(|word| format!("`{word}`")).collect())
 }
 
-/// "a, b or c".
+/// Returns "a, b or c".
 pub fn either(mut phrases: Vec<String>) -> String {
     match phrases.pop() {
         Some(last) if !phrases.is_empty() => format!("{} or {last}", phrases.join(", ")),

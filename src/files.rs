@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::compile::MAX_PROGRAM_BYTES;
 use crate::{Error, Output};
 
-/// UTF-8, or whatever a byte-order mark announces.
+/// Reads UTF-8, or whatever a byte-order mark announces.
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
@@ -48,7 +48,7 @@ pub fn write_all(files: &[(PathBuf, &[u8])], program: Option<&Path>) -> Result<(
     Ok(())
 }
 
-/// Temporary files, each with the path that it will replace.
+/// These are temporary files, each with the path that it will replace.
 struct Staged(Vec<(PathBuf, PathBuf)>);
 
 impl Staged {

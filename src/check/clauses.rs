@@ -30,7 +30,7 @@ pub struct Clauses<'a> {
     pub starts: bool,
     pub descending: bool,
     pub masked: bool,
-    /// The threads that call a workgroup function.
+    /// This many threads call a workgroup function.
     pub within: Option<u32>,
 }
 

@@ -8,13 +8,13 @@ use super::{Choice, Scalar};
 pub enum Type {
     Scalar(Scalar),
     Vector(u32, Scalar),
-    /// Columns, and then rows.
+    /// It has these columns and rows.
     Matrix(u32, u32, Scalar),
     Array(Box<Type>, u32),
     Struct(String, Vec<(String, Type)>),
 }
 
-/// One scalar of an element. A value is the bits of each of its leaves, in order.
+/// This is one scalar of an element. A value is the bits of each of its leaves, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Leaf {
     pub scalar: Scalar,
@@ -26,12 +26,12 @@ pub struct Element {
     pub ty: Type,
     pub packed: bool,
     pub leaves: Vec<Leaf>,
-    /// The distance between elements, in bytes.
+    /// This is the distance between elements, in bytes.
     pub stride: u32,
 }
 
 impl Type {
-    /// Its components, columns, items or members.
+    /// Returns its components, columns, items or members.
     pub fn parts(&self) -> Vec<Self> {
         match self {
             Self::Scalar(_) => Vec::new(),
@@ -42,7 +42,7 @@ impl Type {
         }
     }
 
-    /// The name of every struct in it, itself included.
+    /// Returns the name of every struct in it, itself included.
     pub fn struct_names(&self) -> Vec<String> {
         match self {
             Self::Array(item, _) => item.struct_names(),
@@ -53,7 +53,7 @@ impl Type {
         }
     }
 
-    /// The scalar of a scalar or a vector.
+    /// Returns the scalar of a scalar or a vector.
     pub fn component(&self) -> Option<Scalar> {
         match *self {
             Self::Scalar(scalar) | Self::Vector(_, scalar) => Some(scalar),
@@ -61,7 +61,7 @@ impl Type {
         }
     }
 
-    /// By WGSL's rules. When packed, every scalar is aligned only to its own size, as in C.
+    /// The layout follows WGSL's rules. When packed, every scalar is aligned only to its own size, as in C.
     pub fn layout(&self, packed: bool) -> Layout {
         if let Self::Scalar(scalar) = self {
             return Layout { size: scalar.bytes(), alignment: scalar.bytes(), offsets: Vec::new() };
@@ -89,7 +89,7 @@ impl Type {
         }
     }
 
-    /// As a constructor, from the bits of its leaves.
+    /// Writes a value as a constructor, from the bits of its leaves.
     pub fn show(&self, bits: &mut dyn Iterator<Item = u64>) -> String {
         match self {
             Self::Scalar(scalar) => scalar.show(bits.next().unwrap_or_default()),
@@ -100,7 +100,7 @@ impl Type {
         }
     }
 
-    /// Its name without any arguments.
+    /// Returns its name without any arguments.
     pub fn constructor(&self) -> String {
         self.to_string().split('<').next().unwrap_or_default().to_owned()
     }
@@ -109,7 +109,7 @@ impl Type {
 pub struct Layout {
     pub size: u32,
     pub alignment: u32,
-    /// Of each of the type's parts.
+    /// Each of the type's parts has one.
     pub offsets: Vec<u32>,
 }
 
@@ -130,7 +130,7 @@ impl Element {
         Self::new(Type::Scalar(scalar), false)
     }
 
-    /// The 32-bit words that hold one element.
+    /// Returns the 32-bit words that hold one element.
     pub fn words(&self) -> u32 {
         self.stride.div_ceil(4)
     }

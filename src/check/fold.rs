@@ -22,7 +22,7 @@ pub enum Operator {
     Custom(Arc<Custom>),
 }
 
-/// An operator that the program declares.
+/// The program declares such an operator itself.
 #[derive(Debug)]
 pub struct Custom {
     pub function: Function,

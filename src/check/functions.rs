@@ -53,7 +53,7 @@ pub fn predicate(
     Ok(map)
 }
 
-/// A function that is called with each element.
+/// Checks a function that is called with each element.
 fn applied(
     function: &Function,
     packed: bool,

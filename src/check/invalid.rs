@@ -7,7 +7,7 @@ use naga::proc::TypeResolution;
 use naga::valid::{CallError, ExpressionError, FunctionError, LiteralError, ValidationError};
 use naga::{Module, TypeInner};
 
-/// A message and a label.
+/// Returns a message and a label.
 pub fn explain(module: &Module, error: &ValidationError) -> (String, String) {
     let innermost = || {
         let causes = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
@@ -21,7 +21,7 @@ pub fn explain(module: &Module, error: &ValidationError) -> (String, String) {
     }
 }
 
-/// A message and a label, for an error that the parser gives only as text.
+/// Returns a message and a label, for an error that the parser gives only as text.
 pub fn explain_unplaced(function: &str, message: &str) -> (String, String) {
     let cause = match message.split(" for expression").next() {
         Some(cause) if !cause.starts_with("Invalid access into") => cause,

@@ -38,7 +38,7 @@ pub struct Source {
     pub reverse: bool,
 }
 
-/// One of the user's functions, which is called with each element.
+/// This is one of the user's functions, which is called with each element.
 #[derive(Clone, Debug)]
 pub struct Callback {
     pub function: Function,

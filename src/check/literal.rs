@@ -24,7 +24,7 @@ fn split_suffix(text: &str) -> (&str, Option<Scalar>) {
     suffixes.find_map(|&(suffix, scalar)| Some((text.strip_suffix(suffix)?, Some(scalar)))).unwrap_or((text, None))
 }
 
-/// A literal of any integer type.
+/// Reads a literal of any integer type.
 pub fn whole_number(text: &str) -> Option<i128> {
     let (digits, suffix) = split_suffix(text);
     let number = hexadecimal(digits).map_or(digits.parse(), |hex| i128::from_str_radix(hex, 16));

@@ -78,7 +78,7 @@ fn written_types<'a>(program: &'a ast::Program) -> Vec<&'a ast::Type<'a>> {
 
 struct Checker<'a> {
     library: Arc<Library>,
-    /// Each statement, and its operator unless it has a problem.
+    /// This holds each statement, and its operator unless it has a problem.
     operators: BTreeMap<&'a str, (&'a ast::Operator<'a>, Option<Arc<Custom>>)>,
     problems: &'a mut Vec<Problem>,
 }
@@ -95,7 +95,7 @@ impl<'a> Checker<'a> {
         self.operators.insert(name.value, (statement, operator.map(Arc::new)));
     }
 
-    /// `Ok(None)` if the operator has had its problem reported already.
+    /// Returns `Ok(None)` if the operator has had its problem reported already.
     fn operator(&self, word: &Word) -> Result<Option<Operator>, Problem> {
         if let Ok(builtin) = choose(word) {
             return Ok(Some(Operator::Builtin(builtin)));
@@ -123,7 +123,7 @@ fn report<T>(result: Result<T, Problem>, problems: &mut Vec<Problem>) -> Option<
     result.map_err(|problem| problems.push(problem)).ok()
 }
 
-/// A closed set of things that a program names by a word.
+/// This is a closed set of things that a program names by a word.
 pub trait Choice: Copy + PartialEq + 'static {
     const NOUN: &str;
     const WORDS: &[(&str, Self)];

@@ -62,7 +62,7 @@ pub fn check_declaration(source: &str, declaration: &Declaration) -> Result<(), 
     Ok(())
 }
 
-/// The first statement that involves other threads, and what it uses.
+/// Returns the first statement that involves other threads, and what it uses.
 pub fn find_effect(module: &Module) -> Option<(naga::Span, &'static str)> {
     module.functions.iter().find_map(|(_, function)| in_block(&function.body))
 }

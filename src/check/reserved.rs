@@ -7,12 +7,12 @@ use naga::back::{glsl, hlsl, msl, wgsl};
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-/// Scalar types of HLSL and Metal, to which a size such as `3` or `4x4` may be added.
+/// These are scalar types of HLSL and Metal, to which a size such as `3` or `4x4` may be added.
 const SIZED_TYPES: &str = "bfloat bool char double dword float half int long short uchar uint ulong ushort \
     min10float min12int min16float min16int min16uint float16_t float32_t float64_t \
     int16_t int32_t int64_t uint16_t uint32_t uint64_t";
 
-/// Other names of HLSL and Metal that end in a digit.
+/// These are other names of HLSL and Metal that end in a digit.
 const NUMBERED: &str = "AddUint64 D3DCOLORtoUBYTE4 ObjectToWorld3x4 ObjectToWorld4x3 WorldToObject3x4 \
     WorldToObject4x3 asfloat16 asint16 asuint16 f16tof32 f32tof16 log10 msad4 pack_clamp_s8 pack_clamp_u8 \
     pack_s8 pack_u8 technique10 technique11 unpack_s8s16 unpack_s8s32 unpack_u8u16 unpack_u8u32 \
@@ -26,7 +26,7 @@ pub enum Language {
     Msl,
 }
 
-/// The first language that reserves `name`. Only a function's name reaches GLSL, where a kernel is `main`.
+/// Returns the first language that reserves `name`. Only a function's name reaches GLSL, where a kernel is `main`.
 pub fn language(name: &str, is_function: bool) -> Option<&'static str> {
     let reserves = |language: Language| language.spellings([name])[name] != name;
     if reserves(Language::Wgsl) {
@@ -55,14 +55,14 @@ pub fn ends_in_digit(name: &str) -> bool {
     name.ends_with(|c: char| c.is_ascii_digit())
 }
 
-/// In ASCII, with no `_` at the end or doubled.
+/// Spells a name in ASCII, with no `_` at the end or doubled.
 pub fn plain_spelling(name: &str) -> String {
     let spelled = naga::proc::Namer::default().call(name);
     if ends_in_digit(name) { spelled.trim_end_matches('_').into() } else { spelled }
 }
 
 impl Language {
-    /// For each name, the nearest that a shader may declare. A reserved word gets a `_` after it.
+    /// Returns, for each name, the nearest that a shader may declare. A reserved word gets a `_` after it.
     pub fn spellings<'a>(self, names: impl IntoIterator<Item = &'a str>) -> HashMap<&'a str, String> {
         let plain: Vec<_> = names.into_iter().map(|name| (name, plain_spelling(name))).collect();
         let stems: BTreeSet<_> = plain.iter().map(|(_, plain)| plain.trim_end_matches('_')).collect();

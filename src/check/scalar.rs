@@ -56,17 +56,17 @@ impl Scalar {
         matches!(self, Self::I32 | Self::I64)
     }
 
-    /// All of the scalar's bits.
+    /// Returns all of the scalar's bits.
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bytes() * 8)
     }
 
-    /// The highest of them.
+    /// Returns its highest bit.
     pub fn top_bit(self) -> u64 {
         1 << (self.bytes() * 8 - 1)
     }
 
-    /// The gap between 1 and the next float. Integers have none.
+    /// Returns the gap between 1 and the next float. Integers have none.
     pub fn epsilon(self) -> f64 {
         if self.is_float() { self.float(self.of_float(1.0) + 1) - 1.0 } else { 0.0 }
     }
@@ -83,7 +83,7 @@ impl Scalar {
         if self.is_signed() { (from_bits(self.naga(), bits) as i64).into() } else { bits.into() }
     }
 
-    /// `None` if it is out of range.
+    /// Returns `None` if it is out of range.
     pub fn of_integer(self, value: i128) -> Option<u64> {
         Some(value as u64 & self.mask()).filter(|&bits| self.integer(bits) == value)
     }

@@ -9,11 +9,11 @@ use super::{Choice, Scalar, Type};
 use crate::diagnostic::{Problem, nearest};
 use crate::syntax::ast;
 
-/// Limits on a type's size in WGSL's layout.
+/// These limit a type's size in WGSL's layout.
 pub const MAX_ELEMENT_BYTES: u32 = 256;
 pub const MAX_UNIFORM_BYTES: u32 = 1024;
 
-/// A name such as `vec3`, which needs arguments except in a constructor.
+/// Says whether it is a name such as `vec3`, which needs arguments except in a constructor.
 pub fn is_generic(name: &str) -> bool {
     matches!(
         name.as_bytes(),
@@ -21,7 +21,7 @@ pub fn is_generic(name: &str) -> bool {
     )
 }
 
-/// A name with which the compiler spells types. A program that gave it another meaning would change them.
+/// Says whether the compiler spells types with this name. A program that gave it another meaning would change them.
 pub fn is_fundamental(name: &str) -> bool {
     is_generic(name) || Scalar::WORDS.iter().any(|(word, _)| *word == name)
 }
@@ -79,7 +79,7 @@ pub fn check_names(written: &ast::Type, declared: &[&str]) -> Result<(), Problem
 pub const WHAT_FITS: &str =
     "expected a number such as `u32` or `f32`, or a vector, matrix, fixed array or struct of numbers";
 
-/// The meaning of a type's name in HLSL, Metal or GLSL.
+/// Returns the meaning of a type's name in HLSL, Metal or GLSL.
 fn foreign(name: &str) -> Option<Type> {
     const STEMS: [(&str, Scalar); 12] = [
         ("float16_t", Scalar::F16),

@@ -7,7 +7,7 @@ use super::{Element, Scalar, Type};
 use crate::diagnostic::Problem;
 use crate::syntax::ast::{self, Spanned, Value};
 
-/// The types in a value's constructors that naga must resolve.
+/// Adds the types in a value's constructors that naga must resolve.
 pub fn add_types<'a>(value: &'a Value<'a>, types: &mut Vec<&'a ast::Type<'a>>) {
     if let Value::Constructor(ty, arguments) = value {
         types.extend(Some(ty).filter(|ty| !is_bare(ty)));
@@ -19,7 +19,7 @@ fn is_bare(ty: &ast::Type) -> bool {
     is_generic(ty.name) && ty.arguments.is_empty()
 }
 
-/// The bits of each leaf.
+/// Returns the bits of each leaf.
 pub fn evaluate(value: &Spanned<Value>, ty: &Type, library: &Library) -> Result<Vec<u64>, Problem> {
     let problem = |label: String| Problem::new(format!("`{}` isn't a `{ty}`", value.value), value.span.clone(), label);
     let leaves = Element::new(ty.clone(), true).leaves.len();

@@ -12,13 +12,13 @@ use crate::plan::{Plan, Role, TIMED_CALLS};
 use crate::runner::{Gpu, Loaded};
 use crate::verify::{Case, Pattern, Verifier};
 
-/// The lengths without `--len`. A software device gets only the first two.
+/// These are the lengths without `--len`. A software device gets only the first two.
 const LENGTHS: [u32; 4] = [1 << 16, 1 << 20, 1 << 24, 1 << 26];
 
-/// The same for functions, as a number of threads.
+/// Functions get these numbers of threads instead.
 const THREADS: [u32; 2] = [1 << 14, 1 << 20];
 
-/// Of a row, and on average of a segment.
+/// Rows have this width, and so do segments on average.
 const WIDTH: u32 = 1000;
 
 #[derive(clap::Args)]
@@ -168,7 +168,7 @@ struct Timed {
     seconds: f64,
     creation_seconds: f64,
     buffers: Vec<Vec<u32>>,
-    /// By a selection.
+    /// A selection keeps this many.
     kept: Option<u32>,
 }
 

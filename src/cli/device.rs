@@ -9,7 +9,7 @@ use crate::runner::{Gpu, Loaded, NoAdapter, adapters};
 use crate::simulate::{self, Simulator, WIDTHS};
 use crate::verify::Executor;
 
-/// What `--device` calls the simulator.
+/// This is what `--device` calls the simulator.
 const SIMULATOR: &str = "sim";
 
 /// Which kernels to run, and where.
@@ -53,7 +53,7 @@ impl Work {
         Ok(gpu)
     }
 
-    /// `None` if the simulator is asked for, or is all there is.
+    /// Returns `None` if the simulator is asked for, or is all there is.
     pub fn gpu_if_any(&self) -> anyhow::Result<Option<Gpu>> {
         if self.asks_for_simulator()? {
             return Ok(None);
@@ -75,7 +75,7 @@ pub enum Device<'a> {
 }
 
 impl<'a> Device<'a> {
-    /// As `--device` takes it.
+    /// Returns the name that `--device` takes.
     pub fn name(self) -> &'a str {
         match self {
             Self::Gpu(gpu) => &gpu.info.name,
@@ -90,7 +90,7 @@ impl<'a> Device<'a> {
         }
     }
 
-    /// The variants that it can run, in order of preference.
+    /// Returns the variants that it can run, in order of preference.
     pub fn units(self, plan: &Plan) -> anyhow::Result<Vec<Unit<'_>>> {
         match self {
             Self::Gpu(gpu) => gpu.units(plan),

@@ -22,12 +22,12 @@ pub struct Program {
 }
 
 impl Program {
-    /// The file, if the program is in one.
+    /// Returns the file, if the program is in one.
     pub fn path(&self) -> Option<&Path> {
         self.program.as_deref().filter(|_| !self.is_standard_input())
     }
 
-    /// As it would be typed in a shell.
+    /// Returns it as it would be typed in a shell.
     pub fn as_argument(&self) -> String {
         let path = || shell_quote(&self.program.clone().unwrap_or_default().to_string_lossy());
         self.text.as_ref().map_or_else(path, |text| format!("-e {}", shell_quote(text)))
@@ -37,7 +37,7 @@ impl Program {
         self.program.as_deref() == Some(Path::new("-"))
     }
 
-    /// The program's text, and options that name its file and select `kernel`.
+    /// Returns the program's text, and options that name its file and select `kernel`.
     pub fn load(&self, kernel: Option<&str>) -> anyhow::Result<(String, Options)> {
         let options = kernel.into_iter().fold(Options::new(), Options::kernel);
         match (&self.text, self.path()) {

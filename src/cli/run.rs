@@ -12,7 +12,7 @@ use crate::diagnostic::one_of;
 use crate::files;
 use crate::plan::{self, Plan, Role};
 
-/// The simulator's width without `--wave`.
+/// This is the simulator's width without `--wave`.
 const COMMONEST_WAVE: u32 = 32;
 
 #[derive(clap::Args)]
@@ -150,7 +150,7 @@ fn warn_of_strays(range: Range, words: &[u32]) {
     }
 }
 
-/// All of the caller's buffers, given the first.
+/// Returns all of the caller's buffers, given the first.
 fn other_buffers(
     arguments: &Arguments,
     plan: &Plan,

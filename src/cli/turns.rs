@@ -8,7 +8,7 @@ use anyhow::Context;
 use crate::plan::Arguments;
 use crate::verify::Executor;
 
-/// A lock on a file, which is held except during [`Turns::aside`].
+/// This is a lock on a file, which is held except during [`Turns::aside`].
 pub struct Turns(Option<File>);
 
 impl Turns {

@@ -12,12 +12,12 @@ use crate::emit::Unit;
 use crate::simulate::WIDTHS;
 use crate::verify::{Case, Failure, GUARD_LEN, Verifier};
 
-/// The longest inputs, in words. They keep a kernel's verification to a few seconds.
+/// These are the longest inputs, in words. They keep a kernel's verification to a few seconds.
 const LONGEST_SIMULATED: u32 = 1 << 19;
 const LONGEST_ON_SOFTWARE: u32 = 1 << 21;
 const LONGEST_ON_HARDWARE: u32 = 1 << 25;
 
-/// How much shorter they are with many passes, or when the reference must interpret the user's functions.
+/// They are this much shorter with many passes, or when the reference must interpret the user's functions.
 const COSTLY_SHARE: u32 = 4;
 
 /// A function sees only its own workgroup, so more of them only give it other data.

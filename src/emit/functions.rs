@@ -95,7 +95,7 @@ fn guarded(prefix: &str, text: &str) -> String {
     format!("#ifndef {prefix}{hash:08x}\n#define {prefix}{hash:08x}\n\n{text}\n#endif\n")
 }
 
-/// In WGSL's terms, in every language.
+/// Explains a function in WGSL's terms, whatever the file's language.
 fn usage(kernel: &Kernel) -> Vec<String> {
     let (name, ty) = (&kernel.name, &kernel.source.element.ty);
     match (kernel.scope, &kernel.operation) {

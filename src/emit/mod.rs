@@ -45,22 +45,22 @@ pub struct Output {
 }
 
 impl Output {
-    /// The name of its kernel or program, with the target's extension.
+    /// Returns the name of its kernel or program, with the target's extension.
     pub fn file_name(&self) -> &str {
         &self.file_name
     }
 
-    /// The target that it belongs to.
+    /// Returns the target that it belongs to.
     pub fn target(&self) -> Target {
         self.target
     }
 
-    /// Its contents.
+    /// Returns its contents.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// Its contents, unless they are SPIR-V.
+    /// Returns its contents, unless they are SPIR-V.
     pub fn text(&self) -> Option<&str> {
         std::str::from_utf8(&self.bytes).ok().filter(|_| self.target != Target::Spirv)
     }
@@ -75,11 +75,11 @@ pub struct Program<'a> {
     pub plans: &'a [Plan],
     pub params: Params,
     pub unity: bool,
-    /// Shows a problem in its place in the source.
+    /// This shows a problem in its place in the source.
     pub refuse: &'a dyn Fn(Problem) -> Error,
 }
 
-/// A lowered variant, which is what a shader file holds.
+/// This is a lowered variant, which is what a shader file holds.
 pub struct Unit<'a> {
     pub plan: &'a Plan,
     pub variant: &'a Variant,

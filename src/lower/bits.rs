@@ -5,10 +5,10 @@ use naga::{BinaryOperator as Op, Expression, Handle, Literal, TypeInner, UnaryOp
 use super::builder::{Builder, Value};
 use crate::check::{Choice, Element, Scalar, Type};
 
-/// A scalar's bits, low word first. An `f16` is the low half of a word, whose high half is arbitrary.
+/// These are a scalar's bits, low word first. An `f16` is the low half of a word, whose high half is arbitrary.
 pub type Bits = Vec<Value>;
 
-/// The bits of each leaf of the element in these words, which `word` fetches.
+/// Returns the bits of each leaf of the element in these words, which `word` fetches.
 pub fn split(body: &mut Builder, element: &Element, word: impl Fn(&mut Builder, u32) -> Value) -> Vec<Bits> {
     let leaf_bits = |leaf: &crate::check::Leaf| {
         let words: Bits = (0..leaf.scalar.bytes().div_ceil(4)).map(|at| word(body, leaf.offset / 4 + at)).collect();
@@ -17,7 +17,7 @@ pub fn split(body: &mut Builder, element: &Element, word: impl Fn(&mut Builder, 
     element.leaves.iter().map(leaf_bits).collect()
 }
 
-/// The reverse of [`split`]. Padding is zero, and is written too: memory is slow to store part of a sector.
+/// This is the reverse of [`split`]. Padding is zero, and is written too: memory is slow to store part of a sector.
 pub fn join(body: &mut Builder, element: &Element, leaves: Vec<Bits>) -> Vec<Value> {
     let mut words = vec![None; element.words() as usize];
     for (leaf, bits) in element.leaves.iter().zip(leaves) {
@@ -66,7 +66,7 @@ pub fn of_scalar(body: &mut Builder, scalar: Scalar, value: Value) -> Bits {
     }
 }
 
-/// Of a scalar or a vector, which is all that built-in operators take.
+/// The element must be a scalar or a vector, which is all that built-in operators take.
 pub fn numeric_type(body: &mut Builder, ty: &Type) -> Handle<naga::Type> {
     let scalar = ty.component().expect("the type is a scalar or a vector").naga();
     let sizes = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
@@ -83,7 +83,7 @@ fn with_word(body: &mut Builder, left: Value, op: Op, word: u32) -> Value {
     body.binary(op, left, right)
 }
 
-/// A float's place in IEEE total order, rotated so that the NaNs of both signs lie at the end that
+/// This is a float's place in IEEE total order, rotated so that the NaNs of both signs lie at the end that
 /// wins. That leaves the identity at the other end, and unsigned `min` or `max` does the rest.
 /// Native float `min` and `max` promise nothing for NaNs, zeros or subnormals.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use naga::{
 
 pub type Value = Handle<Expression>;
 
-/// The module's functions, by name.
+/// These are the module's functions, by name.
 pub type Helpers = std::collections::HashMap<String, Handle<Function>>;
 
 pub struct Builder<'a> {
@@ -96,7 +96,7 @@ impl<'a> Builder<'a> {
         self.function.result.as_ref().expect("hooks return a value").ty
     }
 
-    /// The scalars of a value, in order.
+    /// Returns the scalars of a value, in order.
     pub fn leaves(&mut self, value: Value, ty: Handle<Type>) -> Vec<Value> {
         let parts = self.parts(ty);
         let mut leaves = if parts.is_empty() { vec![value] } else { Vec::new() };
@@ -107,7 +107,7 @@ impl<'a> Builder<'a> {
         leaves
     }
 
-    /// The reverse of [`Self::leaves`].
+    /// This is the reverse of [`Self::leaves`].
     pub fn compose(&mut self, ty: Handle<Type>, leaves: &mut dyn Iterator<Item = Value>) -> Value {
         let components: Vec<_> = self.parts(ty).into_iter().map(|part| self.compose(part, leaves)).collect();
         if components.is_empty() {
@@ -116,7 +116,7 @@ impl<'a> Builder<'a> {
         self.add(Expression::Compose { ty, components })
     }
 
-    /// As `select`, for any type.
+    /// Does what `select` does, for any type.
     pub fn pick(&mut self, ty: Handle<Type>, reject: Value, accept: Value, condition: Value) -> Value {
         if self.types[ty].inner.vector_size_and_scalar().is_some() {
             return self.select(reject, accept, condition);

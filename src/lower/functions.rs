@@ -10,7 +10,7 @@ use crate::Error;
 use crate::check::PREFIX;
 use crate::plan::Plan;
 
-/// What the templates call the things that users see, and what follows the function's name in each.
+/// This says what the templates call the things that users see, and what follows the function's name in each.
 const PUBLIC: [(&str, &str); 3] =
     [("public_call", ""), ("public_with_total", "_with_total"), ("public_result", "_result")];
 
@@ -21,9 +21,9 @@ const CALLER: &str = "@compute @workgroup_size(1) fn caller() {}\n";
 
 pub struct Functions {
     pub shader: Shader,
-    /// What every other name of the file's own starts with.
+    /// Every other name of the file's own starts with this.
     pub prefix: String,
-    /// Names in the module, each with the one that users see.
+    /// These are names in the module, each with the one that users see.
     pub public: Vec<(String, String)>,
 }
 

@@ -32,7 +32,7 @@ pub struct Shader {
     pub info: ModuleInfo,
 }
 
-/// How a kernel gets its length.
+/// This says how a kernel gets its length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Params {
     Uniform,
@@ -43,7 +43,7 @@ pub fn lower(plan: &Plan, variant: &Variant, params: Params) -> Result<Shader, E
     finish(assemble(plan, variant, params)?, &|_| false)
 }
 
-/// The templates with their hooks, not yet simplified.
+/// Returns the templates with their hooks, not yet simplified.
 pub fn assemble(plan: &Plan, variant: &Variant, params: Params) -> Result<Module, Error> {
     let shared = prelude::shared(&[(&plan.kernel, variant)]);
     let mut offered = [prelude::own(&plan.kernel, variant), buffers::fragments(plan, variant)].concat();
@@ -112,7 +112,7 @@ impl Shader {
         Ok(Self { info: validate(&module)?, module })
     }
 
-    /// Those beyond WGSL's basic three, which targets and devices may lack.
+    /// Returns the scalars beyond WGSL's basic three, which targets and devices may lack.
     pub fn optional_scalars(&self) -> BTreeSet<Scalar> {
         let declared = self.module.types.iter().map(|(_, ty)| &ty.inner);
         let functions = self.module.functions.iter().map(|(handle, function)| (function, &self.info[handle]));
@@ -123,7 +123,7 @@ impl Shader {
         scalars.filter(|scalar| scalar.bytes() != 4).collect()
     }
 
-    /// The most that an entry point uses, counted as WebGPU counts it against the device's limit.
+    /// Returns the most that an entry point uses, counted as WebGPU counts it against the device's limit.
     pub fn workgroup_bytes(&self) -> u32 {
         let used_by = |entry_point| {
             let variables = self.module.global_variables.iter().filter(|&(handle, variable)| {

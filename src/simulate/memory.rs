@@ -7,7 +7,7 @@ use naga::{AtomicFunction, GlobalVariable, Handle, Scalar, SubgroupOperation};
 
 use crate::interpret::{Number, combine, describe_undefined, is_undefined};
 
-/// A workgroup, a thread in it, and how many barriers for this kind of memory they have passed.
+/// This holds a workgroup, a thread in it, and how many barriers for this kind of memory they have passed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Access(u64);
 
@@ -39,7 +39,7 @@ impl fmt::Display for Access {
 #[derive(Clone, Copy)]
 struct History {
     writer: Access,
-    /// The latest, and one that is unordered with it. A write races with some read only if with one of these.
+    /// These are the latest, and one that is unordered with it. A write races with some read only if with one of these.
     readers: [Access; 2],
 }
 
@@ -48,10 +48,10 @@ const UNTOUCHED: History = History { writer: Access::NONE, readers: [Access::NON
 #[derive(Clone)]
 pub struct Variable<'a> {
     pub name: &'a str,
-    /// Whether each workgroup has one of its own, which starts out undefined.
+    /// This says whether each workgroup has one of its own, which starts out undefined.
     pub is_shared: bool,
     values: Vec<Number>,
-    /// Empty if it can't be written.
+    /// This is empty if it can't be written.
     histories: Vec<History>,
 }
 
@@ -119,13 +119,13 @@ pub fn updated(function: AtomicFunction, scalar: Scalar, old: Number, operand: N
 
 pub type Word = (Handle<GlobalVariable>, usize);
 
-/// For each atomic word in a buffer, how many of its changes a workgroup has seen.
+/// For each atomic word in a buffer, this says how many of its changes a workgroup has seen.
 pub type Seen = HashMap<Word, usize>;
 
-/// What the workgroups of a dispatch share.
+/// This holds what the workgroups of a dispatch share.
 pub struct Memory<'a> {
     pub variables: Vec<Variable<'a>>,
-    /// The values that each atomic word has had before its present one.
+    /// These are the values that each atomic word has had before its present one.
     superseded: HashMap<Word, Vec<Number>>,
     staleness: f32,
 }

@@ -4,21 +4,21 @@ use super::workgroup::{Dispatch, Workgroup};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Schedule {
-    /// How many workgroups run at once.
+    /// This many workgroups run at once.
     pub resident: usize,
     /// A workgroup may get as few as one in two to this power of the turns that another gets.
     pub unfairness: u32,
     pub starved: Option<Starved>,
-    /// The chance that an atomic load may miss the latest changes.
+    /// This is the chance that an atomic load may miss the latest changes.
     pub staleness: f32,
     /// The device reports its waves to be this wide, unless they are wider.
     pub least_reported_wave: u32,
 }
 
-/// A workgroup that stops until all the others have finished.
+/// Such a workgroup stops until all the others have finished.
 #[derive(Clone, Copy, Debug)]
 pub struct Starved {
-    /// How many start before it.
+    /// This many start before it.
     pub order: usize,
     /// It stops after this many turns. A turn ends at an atomic operation on a buffer.
     pub turns: u32,

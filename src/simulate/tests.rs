@@ -210,7 +210,7 @@ fn deterministic_gives_the_same_bits_at_every_width_and_schedule() {
     assert!(outputs("scan inclusive sum over f32") > WIDTHS.len());
 }
 
-/// Small workgroups, so that a look-back passes several windows of tiles that have only their totals.
+/// The workgroups are small, so that a look-back passes several windows of tiles that have only their totals.
 #[test]
 fn long_look_backs_are_right_at_every_width() {
     for (wave, clauses) in

@@ -47,7 +47,7 @@ pub fn operate(effect: &WaveEffect, lanes: &mut [Thread], active: u128) {
     }
 }
 
-/// What an exclusive scan starts with. Only sums and products have one.
+/// Returns what an exclusive scan starts with. Only sums and products have one.
 fn empty(effect: &WaveEffect, operation: SubgroupOperation) -> Number {
     match (operation, effect.scalar.kind) {
         (SubgroupOperation::Mul, ScalarKind::Float) => 1f64.to_bits(),

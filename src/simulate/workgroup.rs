@@ -6,7 +6,7 @@ use super::memory::{Access, Memory, Seen, Variable, updated};
 use super::wave;
 use crate::interpret::{Address, Code, Effect, Invocation, Status, WaveEffect, undefined};
 
-/// Steps of pure computation after which a thread is taken to be in an endless loop.
+/// After this many steps of pure computation, a thread is taken to be in an endless loop.
 const MAX_STEPS: usize = 100_000_000;
 
 pub struct Dispatch<'a, 'run> {
@@ -16,7 +16,7 @@ pub struct Dispatch<'a, 'run> {
     pub threads: u32,
     pub wave: u32,
     pub reported_wave: u32,
-    /// The effects that a thread may have.
+    /// A thread may have this many effects.
     pub patience: usize,
     pub memory: Memory<'a>,
     pub random: &'run mut fastrand::Rng,
@@ -41,11 +41,11 @@ enum State<'a> {
 pub struct Workgroup<'a> {
     pub number: u32,
     threads: Vec<Thread<'a>>,
-    /// The first thread of each wave that can go on.
+    /// This holds the first thread of each wave that can go on.
     awake: Vec<usize>,
-    /// Its own copy of each variable in workgroup memory.
+    /// This holds its own copy of each variable in workgroup memory.
     shared: Vec<Option<Variable<'a>>>,
-    /// The barriers passed for buffers, and for workgroup memory.
+    /// These count the barriers passed for buffers, and for workgroup memory.
     epochs: [u32; 2],
     seen: Seen,
     is_turn_over: bool,

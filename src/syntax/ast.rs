@@ -19,7 +19,7 @@ pub struct Program<'a> {
     pub declarations: Vec<Declaration<'a>>,
 }
 
-/// WGSL, which is left for naga to read.
+/// This is WGSL, which is left for naga to read.
 #[derive(Clone, Debug)]
 pub struct Declaration<'a> {
     pub keyword: Word<'a>,
@@ -36,7 +36,7 @@ pub struct Operator<'a> {
 
 #[derive(Clone, Debug)]
 pub enum Value<'a> {
-    /// Digits, or `inf`.
+    /// This holds digits, or `inf`.
     Number {
         negative: bool,
         text: &'a str,
@@ -50,7 +50,7 @@ pub enum Value<'a> {
 pub struct Statement<'a> {
     pub name: Option<Word<'a>>,
     pub kind: Spanned<Kind>,
-    /// The operator or the predicate, if its kind has one.
+    /// This is the operator or the predicate, if its kind has one.
     pub operator: Option<Word<'a>>,
     pub element: Type<'a>,
     pub clauses: Vec<Spanned<Clause<'a>>>,
@@ -68,7 +68,7 @@ pub enum Kind {
     Match,
 }
 
-/// A name with optional arguments. The length of an array is an argument too.
+/// This is a name with optional arguments. The length of an array is an argument too.
 #[derive(Clone, Debug)]
 pub struct Type<'a> {
     pub name: &'a str,
@@ -90,13 +90,13 @@ pub enum Clause<'a> {
     Map(Word<'a>),
     Uniform(Type<'a>),
     Deterministic,
-    /// A type, or `index`.
+    /// This holds a type, or `index`.
     With(Type<'a>),
     Starts,
     Descending,
     Bits(Range<'a>),
     Range(Range<'a>),
-    /// The threads of a workgroup, or `None` for a wave.
+    /// This holds the threads of a workgroup, or `None` for a wave.
     Within(Option<Word<'a>>),
     Masked,
 }

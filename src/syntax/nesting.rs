@@ -7,15 +7,15 @@ use crate::diagnostic::{Problem, Span};
 const MAX_BRACKETS: usize = 64;
 const MAX_EXPRESSION: usize = 128;
 
-/// What is inside one bracket.
+/// This counts what is inside one bracket.
 #[derive(Default)]
 struct Level {
     bracket: char,
-    /// Blocks that the current statement has in the output but not in the source.
+    /// The current statement has this many blocks in the output but not in the source.
     hidden: usize,
-    /// In the current expression. Precedence is ignored, so each counts as a level.
+    /// These are in the current expression. Precedence is ignored, so each counts as a level.
     operators: usize,
-    /// The depths of the current operand, of the current expression's deepest, and of earlier expressions.
+    /// These are the depths of the current operand, of the current expression's deepest, and of earlier expressions.
     operand: usize,
     deepest_operand: usize,
     earlier: usize,

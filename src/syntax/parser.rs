@@ -9,7 +9,7 @@ use super::token::Token;
 use crate::diagnostic::{Problem, either, nearest};
 
 const STATEMENTS: &[&str] = &["scan", "reduce", "select", "sort", "histogram", "match", "operator"];
-/// WGSL's declarations: those that end with a closing brace, and those that end with `;`.
+/// These are WGSL's declarations: those that end with a closing brace, and those that end with `;`.
 const BRACED: &[&str] = &["struct", "fn"];
 const UNBRACED: &[&str] = &["const", "alias", "const_assert", "enable", "var", "override"];
 const CLAUSES: &[&str] = &[
@@ -201,7 +201,7 @@ fn element_type<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Type<'a>, Extra<'a>> 
     })
 }
 
-/// Also accepts a misspelling that is nearer to this keyword than to its rivals, and reports it,
+/// It also accepts a misspelling that is nearer to this keyword than to its rivals, and reports it,
 /// so that the rest of the statement is still checked.
 fn keyword<'a, I: Tokens<'a>>(
     keyword: &'static str,

@@ -12,14 +12,14 @@ use crate::diagnostic::{Problem, Span};
 pub enum Token<'a> {
     #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*")]
     Word(&'a str),
-    /// A word and the `=` after it. The lexer joins them so that the parser needs no look-ahead.
+    /// This is a word and the `=` after it. The lexer joins them so that the parser needs no look-ahead.
     Name(&'a str),
     #[regex(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[0-9a-zA-Z_]*")]
     #[regex(r"0[xX][0-9a-fA-F]*\.?[0-9a-fA-F]*([pP][+-]?[0-9]+)?[0-9a-zA-Z_]*", priority = 10)]
     Number(&'a str),
     #[token("..")]
     Dots,
-    /// Keeps `0..27` from being two floats. The lexer splits it into a number and dots.
+    /// This keeps `0..27` from being two floats. The lexer splits it into a number and dots.
     #[regex(r"[0-9][0-9a-zA-Z_]*\.\.", |lexer| lexer.slice().trim_end_matches('.'))]
     RangeStart(&'a str),
     #[regex(r".", |lexer| lexer.slice().chars().next(), priority = 0)]
@@ -76,13 +76,13 @@ pub fn lex(source: &str) -> Result<Vec<(Token<'_>, SimpleSpan)>, Problem> {
     Ok(tokens)
 }
 
-/// The names after each `@` in a WGSL declaration.
+/// Returns the names after each `@` in a WGSL declaration.
 pub fn attributes(declaration: &str) -> Vec<Span> {
     let tokens: Vec<_> = Token::lexer(declaration).spanned().collect();
     tokens.windows(2).filter(|pair| pair[0].0 == Ok(Token::Symbol('@'))).map(|pair| pair[1].1.clone()).collect()
 }
 
-/// The words of a WGSL declaration that could name a declaration: not members, nor attributes.
+/// Returns the words of a WGSL declaration that could name a declaration: not members, nor attributes.
 pub fn identifiers(declaration: &str) -> Vec<Span> {
     let tokens: Vec<_> = Token::lexer(declaration).spanned().collect();
     let is_struct = tokens.first().is_some_and(|(token, _)| *token == Ok(Token::Word("struct")));

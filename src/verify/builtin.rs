@@ -15,20 +15,20 @@ pub struct BuiltinAccumulator<'a> {
     scalar: Scalar,
     tile: Tile,
     mapper: Option<Mapper<'a>>,
-    /// Whether float sums and products of this data round.
+    /// This says whether float sums and products of this data round.
     is_inexact: bool,
     running: Vec<Running>,
     count: usize,
-    /// How far each component may be off, if the map makes its integers from inexact floats.
+    /// This says how far each component may be off, if the map makes its integers from inexact floats.
     leeway: Option<Vec<u64>>,
 }
 
-/// One component's result so far.
+/// This is one component's result so far.
 #[derive(Clone, Copy)]
 enum Running {
     Empty,
     Exact(u64),
-    /// A float sum or product. Its error is in proportion to `magnitude`.
+    /// This is a float sum or product. Its error is in proportion to `magnitude`.
     Rounded {
         value: f64,
         magnitude: f64,
@@ -106,7 +106,7 @@ impl<'a> BuiltinAccumulator<'a> {
         if scalar.is_float() { scalar.of_float(float) } else { integer as u64 & scalar.mask() }
     }
 
-    /// A result's bits, and how far a float may be from it.
+    /// Returns a result's bits, and how far a float may be from it.
     fn target(&self, running: Running) -> (u64, f64) {
         let (bits, magnitude, roundings) = match running {
             Running::Empty | Running::Unknown => return (self.identity(), 0.0),
@@ -120,7 +120,7 @@ impl<'a> BuiltinAccumulator<'a> {
         (bits, roundings as f64 * self.scalar.epsilon() * magnitude + from_map)
     }
 
-    /// How many roundings can affect one term. In a product, all of them do, and in `f64` the reference
+    /// Returns how many roundings can affect one term. In a product, all of them do, and in `f64` the reference
     /// rounds too. In a sum, it is those along a run, across a workgroup, and one for each round.
     fn roundings(&self) -> usize {
         match (self.operator, self.scalar) {

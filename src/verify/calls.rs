@@ -57,7 +57,7 @@ pub fn fill_for_match(element: &Element, case: &Case, bytes: &mut [u8]) {
     }
 }
 
-/// The indices that are combined with one another, in order.
+/// Returns the indices that are combined with one another, in order.
 fn groups(run: &Run) -> Vec<Vec<u32>> {
     let indices: Vec<_> = (0..run.case.len).collect();
     if let Scope::Workgroup { threads } = run.plan.kernel.scope {

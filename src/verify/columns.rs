@@ -5,18 +5,18 @@ use fastrand::Rng;
 use super::{Case, Pattern};
 use crate::check::{Builtin, Scalar};
 
-/// The values of one component.
+/// A column draws the values of one component.
 pub struct Column {
     operator: Builtin,
     scalar: Scalar,
     pattern: Pattern,
     len: u32,
     random: Rng,
-    /// Where the deciding elements of a sparse pattern are, in order.
+    /// This says where the deciding elements of a sparse pattern are, in order.
     events: Vec<u32>,
-    /// How far along the list of extremes this column gets.
+    /// This says how far along the list of extremes this column gets.
     reach: f64,
-    /// The running sum, or the logarithm of the running product.
+    /// This is the running sum, or the logarithm of the running product.
     level: f64,
 }
 
@@ -72,7 +72,7 @@ impl Column {
         bits >> (64 - self.scalar.bytes() * 8)
     }
 
-    /// The step to a new random level, so that no run of elements strays far.
+    /// Returns the step to a new random level, so that no run of elements strays far.
     fn float_step(&mut self) -> f64 {
         let sign = if self.random.bool() { 1.0 } else { -1.0 };
         let (whole, exponent) = ((0.5 / self.scalar.epsilon()) as i64, if self.scalar == Scalar::F16 { 6 } else { 30 });
@@ -86,7 +86,7 @@ impl Column {
         if self.operator == Builtin::Sum { step } else { sign * step.exp2() }
     }
 
-    /// A value that wins against those of lower strength.
+    /// Returns a value that wins against those of lower strength.
     fn of_strength(&self, strength: u64) -> u64 {
         let ascending = if self.operator == Builtin::Max { strength } else { !strength };
         let signed = ascending ^ (1 << 63);

@@ -10,19 +10,19 @@ use crate::plan::{Contents, Role};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Pattern {
-    /// For float sums and products, chosen so that every run of elements has an exact result.
+    /// For float sums and products, these are chosen so that every run of elements has an exact result.
     Random,
     /// A few elements decide the result, so that each must be carried a long way.
     Sparse,
     /// Nearly every element is a new minimum or maximum.
     Ramp,
-    /// The type's extremes. For floats: zeros, subnormals, infinities and NaNs.
+    /// These are the type's extremes. For floats: zeros, subnormals, infinities and NaNs.
     Extreme,
-    /// Floats whose sums and products round.
+    /// These are floats whose sums and products round.
     Inexact,
-    /// Floats below 1/4 and odd integers, whose products neither overflow nor reach zero by wrapping.
+    /// These are floats below 1/4 and odd integers, whose products neither overflow nor reach zero by wrapping.
     Tame,
-    /// For functions that are defined only above zero.
+    /// These are for functions that are defined only above zero.
     Positive,
     /// The rest are for keys.
     Few,
@@ -62,13 +62,13 @@ impl Pattern {
         }
     }
 
-    /// Dense data that suits any operator of the kernel's kind.
+    /// Returns dense data that suits any operator of the kernel's kind.
     pub fn for_timing(kernel: &Kernel) -> Self {
         if kernel.fold().is_some() && plain_builtin(kernel).is_none() { Self::Tame } else { Self::Random }
     }
 }
 
-/// The operator and its scalar, if we control the very values that a built-in operator combines.
+/// Returns the operator and its scalar, if we control the very values that a built-in operator combines.
 fn plain_builtin(kernel: &Kernel) -> Option<(Builtin, Scalar)> {
     let fold = kernel.fold()?;
     match (&fold.operator, &kernel.source.map) {
@@ -114,7 +114,7 @@ pub fn fill(kernel: &Kernel, role: Role, Contents { element, .. }: &Contents, ca
     }
 }
 
-/// Any bits but those of an infinity or a NaN, which a device may change.
+/// Returns any bits but those of an infinity or a NaN, which a device may change.
 pub fn random_finite(scalar: Scalar, random: &mut Rng) -> u64 {
     if scalar.is_float() { scalar.of_float(random.f64() * 200.0 - 100.0) } else { random.u64(..) & scalar.mask() }
 }

@@ -10,14 +10,14 @@ use super::{Case, data};
 use crate::check::{Callback, SCALES, scaled};
 use crate::plan::{Plan, Role};
 
-/// How many inputs stand in for the refused ones, and how many are drawn at each scale to find them.
+/// This many inputs stand in for the refused ones, and this many are drawn at each scale to find them.
 const STAND_INS: usize = 32;
 const DRAWS: usize = 512;
 
-/// How often a uniform, or the stand-in at one index, is drawn again.
+/// A uniform, or the stand-in at one index, is drawn again this often.
 const RETRIES: usize = 24;
 
-/// What an input must do to be kept.
+/// This says what an input must do to be kept.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Demand {
     /// The function has a result for it.
@@ -26,7 +26,7 @@ pub enum Demand {
     SameIntegers,
 }
 
-/// Whether any input didn't meet the demand, and whether any of those had no stand-in.
+/// This says whether any input didn't meet the demand, and whether any of those had no stand-in.
 #[derive(Default)]
 pub struct Refused {
     pub found: bool,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Pattern;
 
-/// An executor's report of something that no kernel may do, whatever its results.
+/// This is an executor's report of something that no kernel may do, whatever its results.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Misbehaviour(pub String);
@@ -12,7 +12,7 @@ pub struct Misbehaviour(pub String);
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Failure {
     pub len: u32,
-    /// Of a row, if the kernel has rows.
+    /// This is that of a row, if the kernel has rows.
     pub width: Option<u32>,
     pub pattern: Pattern,
     #[serde(flatten)]
@@ -26,7 +26,7 @@ pub enum Cause {
     Misbehaviour { fault: String },
 }
 
-/// The first wrong element.
+/// This is the first wrong element.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Wrong {
     pub buffer: &'static str,

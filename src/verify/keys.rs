@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::{Case, Pattern, moves};
 use crate::check::{Kernel, Operation, Scalar};
 
-/// How many different keys [`Pattern::Few`] has.
+/// [`Pattern::Few`] has this many different keys.
 const FEW: usize = 16;
 
 pub const PATTERNS: [Pattern; 6] =

@@ -5,7 +5,7 @@ use naga::{ScalarKind, TypeInner};
 use crate::check::{Callback, Element};
 use crate::interpret::{Fault, Invocation, Number, Skew, from_bits};
 
-/// How many pairs of opposite errors are tried on a function's floats.
+/// This many pairs of opposite errors are tried on a function's floats.
 const SKEWS: u64 = 3;
 
 pub fn numbers<'a>(element: &'a Element, bits: &'a [u64]) -> impl Iterator<Item = Number> + 'a {
@@ -17,7 +17,7 @@ pub struct Mapper<'a> {
     pub invocation: Invocation<'a>,
     input: Vec<Number>,
     uniform: Vec<Number>,
-    /// The kind of each scalar of the result.
+    /// This holds the kind of each scalar of the result.
     kinds: Vec<ScalarKind>,
 }
 
@@ -38,12 +38,12 @@ impl<'a> Mapper<'a> {
         self.run(input, index, false)
     }
 
-    /// As [`Self::apply`], but a call that seems endless may be cut short.
+    /// Does what [`Self::apply`] does, but may cut short a call that seems endless.
     pub fn attempt(&mut self, input: &[u64], index: u32) -> Result<&[Number], Fault> {
         self.run(input, index, true)
     }
 
-    /// For each leaf of the result that isn't a float, how far a device's float errors can move it.
+    /// Returns, for each leaf of the result that isn't a float, how far a device's float errors can move it.
     pub fn leeway(&mut self, input: &[u64], index: u32) -> Result<Vec<u64>, Fault> {
         let (usual, rounds) = (self.apply(input, index)?.to_vec(), self.invocation.rounds);
         let mut gaps = vec![0; usual.len()];

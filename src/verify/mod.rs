@@ -31,16 +31,16 @@ use domain::Demand;
 use failure::Cause;
 use run::{Run, Verdict};
 
-/// Runs one variant of one kernel, with the same scratch every time.
+/// An executor runs one variant of one kernel, with the same scratch every time.
 pub trait Executor {
     /// `buffers` are the caller's buffers in order of binding. Those that are writable get updated.
     fn execute(&mut self, arguments: &Arguments, buffers: &mut [Vec<u32>]) -> anyhow::Result<()>;
 }
 
-/// Fills the output before a run, so that what the kernel fails to write shows.
+/// This fills the output before a run, so that what the kernel fails to write shows.
 const POISON: u32 = 0xdead_beef;
 
-/// Elements after the end of a buffer, which the kernel must neither use nor change.
+/// This many elements follow the end of a buffer, and the kernel must neither use nor change them.
 pub const GUARD_LEN: u32 = 64;
 
 pub struct Verifier<'a> {
@@ -71,7 +71,7 @@ impl Verifier<'_> {
         cases
     }
 
-    /// For executors that are too slow for every pattern at every length. Up to a tile, one length in
+    /// This is for executors that are too slow for every pattern at every length. Up to a tile, one length in
     /// `thinning` is kept.
     pub fn one_case_per_length(&self, longest: u32, thinning: usize, seed: u64) -> Vec<Case> {
         let (mut cases, mut lengths) = (self.cases(longest, seed), std::collections::HashSet::new());
@@ -197,7 +197,7 @@ impl Verifier<'_> {
         })
     }
 
-    /// The caller's buffers before the run. Whatever isn't data is poison.
+    /// Returns the caller's buffers before the run. Whatever isn't data is poison.
     pub fn buffers(&self, case: &Case) -> Vec<Vec<u32>> {
         let (kernel, arguments) = (case.kernel(self.plan), case.arguments(self.plan));
         let buffers = self.plan.callers_buffers().map(|(binding, contents)| {

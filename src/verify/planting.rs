@@ -10,9 +10,9 @@ pub const AFFINE: &str = "fn compose(a: vec2u, b: vec2u) -> vec2u { return vec2(
 #[derive(Clone, Copy)]
 pub enum Edit<'a> {
     None,
-    /// Replaces the first with the second, everywhere.
+    /// It replaces the first with the second, everywhere.
     Text(&'a str, &'a str),
-    /// A function's name with its `(`, and a new remainder. That may call the old function as `original`.
+    /// This holds a function's name with its `(`, and a new remainder. That may call the old function as `original`.
     Body(&'a str, &'a str),
 }
 
@@ -21,7 +21,8 @@ pub fn unsimplified(plan: &Plan) -> Unit<'_> {
     Unit { plan, variant, params, shader: polish(assemble(plan, variant, params).unwrap()).unwrap() }
 }
 
-/// The plan's portable variant, after a change to its WGSL. That comes before simplifying, which inlines functions.
+/// Returns the plan's portable variant, after a change to its WGSL. That comes before simplifying, which inlines
+/// functions.
 pub fn edited<'a>(plan: &'a Plan, edit: Edit) -> Unit<'a> {
     let (right, wrong) = match edit {
         Edit::None => return Unit::new(plan, plan.portable(), Params::Uniform).unwrap(),

@@ -9,7 +9,7 @@ use crate::check::{Fold, FoldKind, Kernel, Operator};
 use crate::interpret::Fault;
 use crate::plan::{Role, Tile};
 
-/// A running combination. Values are the bits of their leaves.
+/// An accumulator is a running combination. Values are the bits of their leaves.
 pub trait Accumulator {
     /// Goes back to the `init` value, or to nothing.
     fn restart(&mut self);
@@ -19,7 +19,7 @@ pub trait Accumulator {
     fn try_other_groupings(&mut self) -> Result<(), Fault> {
         Ok(())
     }
-    /// Each leaf, and how far a float may be from it.
+    /// Returns each leaf, and how far a float may be from it.
     fn expected(&self) -> Vec<(u64, f64)>;
 }
 
@@ -36,7 +36,7 @@ pub struct Walker<'a> {
     fold: &'a Fold,
     run: &'a Run<'a>,
     running: Box<dyn Accumulator + 'a>,
-    /// The bytes of a result that aren't part of any scalar.
+    /// These are the bytes of a result that aren't part of any scalar.
     padding: Vec<usize>,
     leaves: Vec<u64>,
 }

@@ -7,7 +7,7 @@ use super::{Case, POISON};
 use crate::interpret::Fault;
 use crate::plan::{Contents, Plan, Role};
 
-/// Why a comparison stopped.
+/// This says why a comparison stopped.
 pub enum Verdict {
     Wrong(Wrong),
     /// The reference couldn't evaluate one of the user's functions.
@@ -20,16 +20,16 @@ impl From<Fault> for Verdict {
     }
 }
 
-/// A buffer after the run.
+/// This is a buffer after the run.
 pub type Results<'a> = (Role, &'a [u8]);
 
 pub struct Run<'a> {
     pub plan: &'a Plan,
     pub case: &'a Case,
-    /// Each buffer that is both read and written, as it was.
+    /// This holds each buffer that is both read and written, as it was.
     pub overwritten: &'a [Option<Vec<u32>>],
     pub after: &'a [Vec<u32>],
-    /// Whether the integers that a map makes from floats may be off by what a device's float errors explain.
+    /// This says whether the integers that a map makes from floats may be off by what a device's float errors explain.
     pub allows_leeway: bool,
 }
 
@@ -83,7 +83,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// The bytes of an element, before the run.
+    /// Returns the bytes of an element, before the run.
     pub fn element(&self, role: Role) -> impl Fn(u32) -> &'a [u8] + use<'a> {
         let (stride, bytes) = (self.contents(role).element.stride as usize, self.before(role));
         move |index| &bytes[index as usize * stride..][..stride]

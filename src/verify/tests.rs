@@ -22,7 +22,7 @@ mod needs_lavapipe {
         verifier.verify(&mut loaded, &verifier.cases(longest, 1), |_| {}).unwrap()
     }
 
-    /// The shortest failing length, its data, and the first wrong element.
+    /// Returns the shortest failing length, its data, and the first wrong element.
     fn planted(statement: &str, edit: Edit) -> (u32, Pattern, Wrong) {
         match verify(statement, 40, |_| {}, edit).expect("the fault went unnoticed") {
             Failure { len, pattern, cause: Cause::Wrong(wrong), .. } => (len, pattern, wrong),

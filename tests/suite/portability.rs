@@ -25,7 +25,7 @@ fn parse(wgsl: &str) -> (naga::Module, naga::valid::ModuleInfo) {
 
 fn flatten(block: &Block) -> Vec<&Statement> {
     let inner = |statement| match statement {
-        &Statement::Block(ref block) => flatten(block),
+        Statement::Block(block) => flatten(block),
         Statement::If { accept: first, reject: second, .. }
         | Statement::Loop { body: first, continuing: second, .. } => [flatten(first), flatten(second)].concat(),
         other => vec![other],

@@ -5,7 +5,7 @@ use crate::check::library::Function;
 use crate::diagnostic::Problem;
 use crate::interpret::{Fault, Invocation, Number, from_bits, to_bits};
 
-/// The leaves of a value, as the interpreter holds them.
+/// These are the leaves of a value, as the interpreter holds them.
 pub type Value = Vec<Number>;
 
 pub fn of_bits(element: &Element, bits: &[u64]) -> Value {
@@ -17,7 +17,7 @@ pub fn show(element: &Element, value: &[Number]) -> String {
     element.show(&bits)
 }
 
-/// Why a check ended early.
+/// This says why a check ended early.
 pub enum Stop {
     Found(Problem),
     OutOfSteps,

@@ -14,10 +14,10 @@ const MAX_CONSTANTS: usize = 48;
 /// Floats from here on are taken for deliberate stand-ins for infinity, which data never reaches.
 const HUGE: f64 = 1e30;
 
-/// Powers of two. An integer type takes only those that leave room for sums, since wrapping breaks most laws.
+/// These are powers of two. An integer type takes only those that leave room for sums, since wrapping breaks most laws.
 const EXPONENTS: [u32; 7] = [8, 12, 15, 20, 24, 40, 56];
 
-/// A number that isn't yet of any scalar type.
+/// This is a number that isn't yet of any scalar type.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Constant {
     Integer(i128),
@@ -44,7 +44,7 @@ impl Constant {
         })
     }
 
-    /// `None` if the type has no ordinary value near it.
+    /// Returns `None` if the type has no ordinary value near it.
     pub fn as_bits(self, scalar: Scalar) -> Option<u64> {
         match self {
             Self::Float(value) if scalar.is_float() => {
@@ -56,7 +56,7 @@ impl Constant {
         }
     }
 
-    /// The number itself, one on either side of it, and its opposite.
+    /// Returns the number itself, one on either side of it, and its opposite.
     fn neighbours(self) -> [Self; 4] {
         match self {
             Self::Integer(value) => [value, value - 1, value + 1, -value].map(Self::Integer),
@@ -119,7 +119,7 @@ impl Large {
         &self.constants
     }
 
-    /// `None` if the number that it drew doesn't fit the type.
+    /// Returns `None` if the number that it drew doesn't fit the type.
     pub fn choose(&self, scalar: Scalar, random: &mut Rng) -> Option<u64> {
         let power = Constant::Integer(1 << random.choice(EXPONENTS)?);
         let centre = random.choice(&self.constants).filter(|_| random.bool()).map_or(power, |&constant| constant);

@@ -17,7 +17,7 @@ use caller::{Caller, Stop, of_bits};
 use operator::Laws;
 use samples::Sampler;
 
-/// The interpreter's steps for a whole program.
+/// The interpreter may take this many steps for a whole program.
 const BUDGET: usize = 100_000_000;
 
 impl Checker<'_> {

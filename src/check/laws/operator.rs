@@ -21,7 +21,7 @@ pub struct Laws<'a, 'b> {
     pub operator: &'a Custom,
     pub sampler: &'a Sampler<'a>,
     pub caller: &'a mut Caller<'b>,
-    /// Whether the values are large, so that the operator may not be meant for them.
+    /// This says whether the values are large, so that the operator may not be meant for them.
     pub is_large: bool,
 }
 
@@ -102,7 +102,7 @@ impl Laws<'_, '_> {
         Ok(())
     }
 
-    /// `None` if the values are large, and the operator has no finite result for them.
+    /// Returns `None` if the values are large, and the operator has no finite result for them.
     fn combine(&mut self, earlier: &[Number], later: &[Number]) -> Result<Option<Value>, Stop> {
         let function = &self.operator.function;
         match self.caller.call(function, &[earlier, later], self.is_large)? {

@@ -16,7 +16,7 @@ const GROUP_LEN: usize = 6;
 /// Small values are multiplied by each of these in turn, for a map that has no use for the smaller ones.
 pub const SCALES: [u32; 3] = [1, 32, 1024];
 
-/// A small whole number, or for a float a small multiple of a quarter.
+/// Returns a small whole number, or for a float a small multiple of a quarter.
 pub fn small(scalar: Scalar, random: &mut Rng) -> u64 {
     match scalar {
         _ if scalar.is_float() => scalar.of_float(f64::from(random.i32(-8..=8)) / 4.0),
@@ -25,7 +25,7 @@ pub fn small(scalar: Scalar, random: &mut Rng) -> u64 {
     }
 }
 
-/// A [`small`] value, made up to `scale` times as large.
+/// Returns a [`small`] value, made up to `scale` times as large.
 pub fn scaled(scalar: Scalar, scale: u32, random: &mut Rng) -> u64 {
     match small(scalar, random) {
         bits if scalar.is_float() => scalar.of_float(scalar.float(bits) * f64::from(scale)),
@@ -37,14 +37,14 @@ fn value(element: &Element, leaf: impl FnMut(Scalar) -> u64) -> Value {
     of_bits(element, &element.scalars().map(leaf).collect::<Vec<_>>())
 }
 
-/// What a kernel combines, and where that comes from.
+/// A sampler draws the values that a kernel combines.
 pub struct Sampler<'a> {
     pub element: &'a Element,
     pub identity: Value,
     pub map: Option<&'a Callback>,
 }
 
-/// What is left of the calls of a map that filled no group.
+/// This is what is left of the calls of a map that filled no group.
 #[derive(Default)]
 struct Leftovers {
     values: Vec<Value>,

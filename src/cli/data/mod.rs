@@ -17,7 +17,7 @@ use table::Table;
 enum Format {
     Npy,
     Raw,
-    /// With what is written between values. Any delimiter is read.
+    /// This is written between values. Any delimiter is read.
     Text(char),
 }
 
@@ -31,7 +31,7 @@ fn format(path: Option<&Path>) -> Format {
     }
 }
 
-/// How a file's elements may be arranged, besides in a list.
+/// This says how a file's elements may be arranged, besides in a list.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     /// There may be one alone, as for a uniform.
@@ -40,17 +40,17 @@ pub enum Extent {
     Rows,
 }
 
-/// The leaves of every element, in order, and the width of a row if the file has rows.
+/// This holds the leaves of every element, in order, and the width of a row if the file has rows.
 struct Leaves {
     bits: Vec<u64>,
     width: Option<u32>,
 }
 
 pub struct Data {
-    /// As in a buffer.
+    /// These are laid out as in a buffer.
     pub words: Vec<u32>,
     pub len: usize,
-    /// The width of a row, if the file has rows.
+    /// This is the width of a row, if the file has rows.
     pub width: Option<u32>,
 }
 
@@ -94,7 +94,7 @@ pub fn is_text(path: Option<&Path>) -> bool {
     matches!(format(path), Format::Text(_))
 }
 
-/// A file, or standard output, and its columns. Only text may have more than one.
+/// This is a file, or standard output, and its columns. Only text may have more than one.
 pub type Output<'a> = (Option<&'a Path>, Vec<(&'a Element, Data)>);
 
 /// Writes all the files or none.

@@ -7,12 +7,12 @@ use super::{Extent, Leaves};
 use crate::check::{Choice, Element, Scalar, Type};
 use crate::diagnostic::either;
 
-/// NumPy's code for the type, without the byte order.
+/// Returns NumPy's code for the type, without the byte order.
 fn code(scalar: Scalar) -> String {
     format!("{}{}", &scalar.word()[..1], scalar.bytes())
 }
 
-/// The scalars of one item of the array, and how many items make an element.
+/// Returns the scalars of one item of the array, and how many items make an element.
 fn items(element: &Element) -> (Vec<Scalar>, u64) {
     let scalars: Vec<_> = element.scalars().collect();
     if scalars.iter().all(|&scalar| scalar == scalars[0]) {
@@ -22,7 +22,7 @@ fn items(element: &Element) -> (Vec<Scalar>, u64) {
     }
 }
 
-/// The axes that WGSL indexes a value by, so a matrix's columns come before its rows.
+/// Returns the axes that WGSL indexes a value by, so a matrix's columns come before its rows.
 fn axes(ty: &Type) -> Vec<u64> {
     match (ty, &ty.parts()[..]) {
         (Type::Struct(..), _) | (_, []) => Vec::new(),
@@ -49,7 +49,7 @@ fn flatten(dtype: &DType, offset: usize, most: usize, found: &mut Vec<(usize, Ty
     }
 }
 
-/// The width of a row, if the shape has rows. `inner` lists the shapes that one element may have.
+/// Returns the width of a row, if the shape has rows. `inner` lists the shapes that one element may have.
 fn width(shape: &[u64], inner: &[Vec<u64>], extent: Extent, element: &Element) -> anyhow::Result<Option<u32>> {
     for outer in inner.iter().filter_map(|inner| shape.strip_suffix(&inner[..])) {
         match (outer, extent) {

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, ensure};
 
-/// What spreadsheets, pandas and R write for a missing value.
+/// Spreadsheets, pandas and R write these for a missing value.
 const MISSING: [&str; 6] = ["", "na", "n/a", "<na>", "null", "none"];
 
-/// A line that holds more than a comment.
+/// This is a line that holds more than a comment.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub number: usize,
@@ -14,10 +14,10 @@ pub struct Line<'a> {
 }
 
 pub struct Table<'a> {
-    /// The titles and headers before the first line that has a number.
+    /// These are the titles and headers before the first line that has a number.
     pub opening: Vec<Line<'a>>,
     pub lines: Vec<Line<'a>>,
-    /// The numbers of the empty lines between the opening and the last line.
+    /// These are the numbers of the empty lines between the opening and the last line.
     pub gaps: Vec<usize>,
 }
 
@@ -69,19 +69,19 @@ impl<'a> Line<'a> {
         Some(Self { delimiter: *delimiter.unwrap_or(&line.delimiter), ..line })
     }
 
-    /// Without the empty cells at its end, unless it has no others.
+    /// Returns it without the empty cells at its end, unless it has no others.
     fn content(&self) -> &'a str {
         Some(self.text.trim_end_matches(is_separator)).filter(|text| !text.is_empty()).unwrap_or(self.text)
     }
 
-    /// For a few lines only, since a reader is costly to set up.
+    /// This is for a few lines only, since a reader is costly to set up.
     pub fn cells(&self) -> Vec<String> {
         let records = reader(self.content(), self.delimiter).into_records().flatten();
         records.flat_map(|record| record.iter().map(|cell| cell.trim().to_owned()).collect::<Vec<_>>()).collect()
     }
 }
 
-/// How many lines come before the data. Text without any number has no opening, so that it is refused.
+/// Returns how many lines come before the data. Text without any number has no opening, so that it is refused.
 fn opening_len(lines: &[Line]) -> usize {
     let is_spaced =
         lines.last().is_some_and(|line| line.text.trim().contains(' ') && !line.text.contains([',', ';', '\t']));

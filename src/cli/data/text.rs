@@ -111,7 +111,7 @@ fn parse(field: &str, scalar: Scalar, has_decimal_commas: bool) -> anyhow::Resul
     scalar.of_integer(value).ok_or_else(out_of_range)
 }
 
-/// A line for each element of the first column, with those of the others after it.
+/// Writes a line for each element of the first column, with those of the others after it.
 pub fn write(columns: &[(&Element, &[u8])], delimiter: char) -> String {
     let mut text = String::new();
     for index in 0..columns[0].1.len() / columns[0].0.stride as usize {

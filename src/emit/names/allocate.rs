@@ -6,7 +6,7 @@ use super::{Kind, MARK, Names, is_boundary};
 use crate::check::reserved::{Language, ends_in_digit, is_numbered_builtin, plain_spelling};
 use crate::lower::OWN_PREFIX;
 
-/// How the names start of what naga's writers declare for themselves, in a module and in our functions.
+/// What naga's writers declare for themselves, in a module and in our functions, has names that start like these.
 const NAGAS_GLOBALS: &str = "naga_ _naga Construct ZeroValue ret_ __mat __get_ __set_ _frexp_result _modf_result \
     type_ DefaultConstructible";
 const NAGAS_LOCALS: &str = "_e loop_init should_continue unnamed";
@@ -91,7 +91,7 @@ fn is_public_member(request: &Request) -> bool {
     request.priority == Priority::Public && matches!(request.kind, Kind::Member(_))
 }
 
-/// Those that could name a declaration. What follows `.`, `::` or `@` can't, unless it is a member of ours.
+/// Returns the words that could name a declaration. What follows `.`, `::` or `@` can't, unless it is a member of ours.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut is_qualified = false;
     text.split_inclusive(is_boundary).filter_map(move |piece| {
@@ -101,7 +101,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// `None` for a word that must stay as it is.
+/// Returns `None` for a word that must stay as it is.
 fn request<'a>(names: &Names, word: &'a str, language: Language) -> Option<Request<'a>> {
     let prefixed = |name: &str| format!("{}{name}", names.prefix);
     let wish = |number: &str| &names.wishes[number.parse::<usize>().expect("a placeholder holds a number")];
@@ -145,18 +145,18 @@ fn private_spelling(name: String, kind: Kind) -> String {
 
 #[derive(Default)]
 struct Taken {
-    /// The words that stay as they are.
+    /// These are the words that stay as they are.
     language: HashSet<String>,
     macros: HashSet<String>,
     globals: HashSet<String>,
     types: HashSet<String>,
     members: HashSet<String>,
-    /// Members and locals, each with its owner.
+    /// These are members and locals, each with its owner.
     owned: HashSet<(usize, String)>,
 }
 
 impl Taken {
-    /// The name, or the first free one that adds a number to it.
+    /// Returns the name, or the first free one that adds a number to it.
     fn fresh(&mut self, name: &str, kind: Kind, is_public: bool) -> String {
         let numbered = (1..).map(|number| format!("{}_{number}", name.trim_end_matches('_')));
         let mut candidates = [name.to_owned()].into_iter().chain(numbered.filter(|name| !is_numbered_builtin(name)));

@@ -19,7 +19,7 @@ pub enum Kind {
     EntryPoint,
     Binding,
     Type,
-    /// Any other declaration of the module.
+    /// This is any other declaration of the module.
     Global,
     /// It belongs to the struct whose own name has this number.
     Member(usize),
@@ -31,7 +31,7 @@ struct Wish {
     kind: Kind,
     in_module: String,
     wanted: String,
-    /// Whether users rely on the name.
+    /// This says whether users rely on the name.
     is_public: bool,
 }
 
@@ -39,7 +39,7 @@ struct Wish {
 pub struct Names {
     /// A placeholder holds a position in this list.
     wishes: Vec<Wish>,
-    /// What the private declarations of an included file start with.
+    /// The private declarations of an included file start with this.
     prefix: String,
     temporaries: temporaries::Named,
 }
@@ -58,7 +58,7 @@ impl Names {
         Self::default().hiding(&mut shader.module, |kind, name| is_public(kind).then(|| name.to_owned()))
     }
 
-    /// The same for a file of functions.
+    /// Does the same for a file of functions.
     pub fn of_functions(shader: &mut Shader, Functions { prefix, public, .. }: &Functions) -> Self {
         let public: HashMap<_, _> = public.iter().cloned().collect();
         let public_name =
@@ -94,7 +94,7 @@ impl Names {
         self.add(Wish { kind: Kind::Global, in_module: String::new(), wanted: name.into(), is_public: true })
     }
 
-    /// The placeholder of what had this name in the module, if it has that.
+    /// Returns the placeholder of what had this name in the module, if it has that.
     pub fn find(&self, kind: Kind, name: &str) -> Option<String> {
         self.wishes.iter().position(|wish| wish.kind == kind && wish.in_module == name).map(placeholder)
     }
@@ -115,7 +115,7 @@ impl Names {
     }
 }
 
-/// For SPIR-V, where naga writes names as they are.
+/// Gives the names in the module itself, because naga writes them into SPIR-V as they are.
 pub fn named_finally(shader: &Shader) -> Shader {
     let mut shader = shader.clone();
     let names = Names::of_kernel(&mut shader);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{is_boundary, map_words};
 
-/// For a function's placeholder and a temporary in it, the placeholder of the name that the value has.
+/// For a function's placeholder and a temporary in it, this holds the placeholder of the name that the value has.
 pub type Named = HashMap<(String, String), String>;
 
 pub fn tidy(text: &str, named: &Named) -> String {
@@ -39,7 +39,7 @@ fn with_loads_in_place(function: &str) -> String {
     lines.into_iter().rev().collect()
 }
 
-/// The temporary and the place, if the line only loads a variable or a part of one.
+/// Returns the temporary and the place, if the line only loads a variable or a part of one.
 fn load(line: &str) -> Option<(&str, &str)> {
     let (declaration, place) = line.strip_suffix(";\n")?.split_once(" = ")?;
     let temporary = declaration.rsplit(' ').next().filter(|word| is_temporary(word) && !declaration.contains(';'))?;

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use ::spirv::{Capability, Decoration, Op, StorageClass};
 
-/// The operation, if it is known, and all the words.
 type Instruction<'a> = (Option<Op>, &'a [u32]);
 
-/// The header, and each instruction with its operation.
+/// Returns the header, and each instruction with its operation.
 fn parse(words: &[u32]) -> (&[u32], Vec<Instruction<'_>>) {
     let (header, mut rest) = words.split_at(5);
     let mut instructions = Vec::new();

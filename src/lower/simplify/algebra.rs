@@ -97,7 +97,7 @@ impl Values<'_> {
         Some(self.add_unfolded(Expression::Literal(Literal::zero(scalar)?)))
     }
 
-    /// The type of a part that has parts of its own.
+    /// Returns the type of a part that has parts of its own.
     pub fn composite_part(&self, whole: Handle<Type>, index: u32) -> Option<Handle<Type>> {
         match self.module.types[whole].inner {
             TypeInner::Array { base, .. } => Some(base),

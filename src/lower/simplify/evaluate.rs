@@ -40,7 +40,7 @@ struct Frame<'f> {
     old: &'f Function,
     arguments: Vec<Value>,
     variables: Vec<Variable>,
-    /// The latest value of each old expression.
+    /// This holds the latest value of each old expression.
     values: Vec<Option<Value>>,
 }
 
@@ -51,7 +51,7 @@ enum Loop {
     Kept(Vec<Variable>),
 }
 
-/// Whether control gets to the end of some statements.
+/// This says whether control gets to the end of some statements.
 #[derive(Clone, Copy, PartialEq)]
 enum Flow {
     Continues,
@@ -103,7 +103,7 @@ impl Evaluator<'_, '_> {
         *frame.values[old.index()].insert(value)
     }
 
-    /// Where a pointer into a local variable points, and whether every index is known.
+    /// Returns where a pointer into a local variable points, and whether every index is known.
     fn place(&self, pointer: Value) -> Option<(Place, bool)> {
         match summary::place(&self.values.function.expressions, pointer) {
             summary::Place { root: &Expression::LocalVariable(variable), path, is_exact } => {
@@ -286,7 +286,7 @@ impl Evaluator<'_, '_> {
             == TypeInner::Scalar(Scalar::BOOL)
     }
 
-    /// Whether it would do no harm to run this when its condition doesn't hold.
+    /// Says whether it would do no harm to run this when its condition doesn't hold.
     fn only_computes(&self, scope: &Scope) -> bool {
         let is_safe = |value| match *self.values.get(value) {
             Expression::Load { pointer } => {

@@ -60,10 +60,10 @@ fn is_users(function: &Function) -> bool {
     function.name.as_ref().is_some_and(|name| name.starts_with(PREFIX))
 }
 
-/// A simplified function.
+/// This is a simplified function.
 struct Form {
     function: Function,
-    /// The positions that its arguments had in the original.
+    /// These are the positions that its arguments had in the original.
     arguments: Vec<usize>,
     summary: Summary,
 }
@@ -77,7 +77,7 @@ struct Simplifier<'a> {
     forms: HashMap<(Handle<Function>, Constants), Rc<Form>>,
 }
 
-/// What becomes of a call.
+/// This says what becomes of a call.
 enum Call {
     Inlined(Rc<Form>),
     Kept(Rc<Form>),

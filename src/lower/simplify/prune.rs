@@ -12,7 +12,7 @@ use crate::lower::portable::operands;
 /// A value that is used once is written where it is used, unless that would nest operations deeper than this.
 const MAX_DEPTH: usize = 8;
 
-/// Also returns the old position of each argument that is left.
+/// It also returns the old position of each argument that is left.
 pub fn prune(
     old: Function,
     keeps_signature: bool,
@@ -41,12 +41,12 @@ pub fn prune(
     (copier.new, positions)
 }
 
-/// Goes backwards through a function, so that what follows a statement is known when it is met.
+/// It goes backwards through a function, so that what follows a statement is known when it is met.
 struct Needs<'a> {
     function: &'a Function,
     callees: &'a dyn Fn(Handle<Function>) -> Effects,
     values: HashSet<Value>,
-    /// The parts of variables that may be read later.
+    /// These are the parts of variables that may be read later.
     reads: HashSet<(Variable, Vec<u32>)>,
 }
 
@@ -121,7 +121,7 @@ struct Copier<'a> {
     new: Function,
     values: HashMap<Value, Value>,
     variables: HashMap<Variable, Variable>,
-    /// For each new value, its old one and how often it is used.
+    /// For each new value, this holds its old one and how often it is used.
     uses: Vec<(Value, usize)>,
 }
 

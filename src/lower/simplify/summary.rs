@@ -4,7 +4,7 @@ use naga::{AddressSpace, Arena, Block, Expression, Function, Handle, Module, Sta
 
 use crate::lower::builder::Value;
 
-/// What naga calls the value in `_ = value`, which a template writes in order to keep it.
+/// This is what naga calls the value in `_ = value`, which a template writes in order to keep it.
 pub const KEPT: &str = "phony";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,11 +26,11 @@ pub struct Summary {
     pub can_be_inlined: bool,
 }
 
-/// What a pointer starts from, and the indices after that as far as they are constant.
+/// This holds what a pointer starts from, and the indices after that as far as they are constant.
 pub struct Place<'a> {
     pub root: &'a Expression,
     pub path: Vec<u32>,
-    /// Whether every index is constant.
+    /// This says whether every index is constant.
     pub is_exact: bool,
 }
 
@@ -46,7 +46,7 @@ pub fn place(expressions: &Arena<Expression>, pointer: Value) -> Place<'_> {
     }
 }
 
-/// Whether it points to what can't change during a dispatch.
+/// Says whether it points to what can't change during a dispatch.
 pub fn is_uniform(module: &Module, expressions: &Arena<Expression>, pointer: Value) -> bool {
     matches!(*place(expressions, pointer).root, Expression::GlobalVariable(variable)
         if matches!(module.global_variables[variable].space, AddressSpace::Uniform | AddressSpace::Immediate))

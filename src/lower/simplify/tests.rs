@@ -23,7 +23,7 @@ const HELPERS: &str = "
     fn stir(words: ptr<function, array<u32, 3>>, by: u32) { for (var i = 0u; i < N; i++) { (*words)[i] ^= by + i; } }
     fn long(a: u32, unused: u32) -> u32 { if a > 5u { return a * 7u + 1u; } return (a ^ 9u) * (a + 3u); }";
 
-/// A module whose last function is `tested`, before and after.
+/// Returns a module whose last function is `tested`, before and after.
 fn both(body: &str) -> Result<[Shader; 2], Error> {
     let mut module = parse(&format!(
         "{HELPERS} fn tested(x: u32, y: u32) -> Pair {{ var p: Pair; var a = 1u; var b = x; var flag = false; {body}

@@ -11,13 +11,13 @@ use super::summary::is_uniform;
 use crate::lower::builder::Value;
 use crate::lower::portable::operands;
 
-/// A block that is being written. What it defines is visible while it is open.
+/// This is a block that is being written. What it defines is visible while it is open.
 pub struct Scope {
     pub block: Block,
     number: usize,
 }
 
-/// An expression's kind, the number that tells apart those of one kind, and its operands.
+/// This holds an expression's kind, the number that tells apart those of one kind, and its operands.
 type Key = (Discriminant<Expression>, u64, Vec<Value>);
 
 pub struct Values<'a> {
@@ -112,7 +112,7 @@ impl<'a> Values<'a> {
         self.open.last().map_or(0, |scope| scope.number)
     }
 
-    /// For the result of a statement, which no `Emit` covers.
+    /// This is for the result of a statement, which no `Emit` covers.
     pub fn append(&mut self, expression: Expression) -> Value {
         self.function.expressions.append(expression, Span::UNDEFINED)
     }

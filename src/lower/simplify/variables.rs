@@ -18,7 +18,7 @@ pub enum Contents {
         whole: Value,
         path: Vec<u32>,
         is_stored: bool,
-        /// Tells one assignment from another of the same value.
+        /// This tells one assignment from another of the same value.
         assignment: usize,
     },
     Parts(Vec<Contents>),
@@ -183,7 +183,7 @@ impl Variables {
         }
     }
 
-    /// Those that have been assigned to, in any part, since this assignment.
+    /// Returns those that have been assigned to, in any part, since this assignment.
     pub fn assigned_since(&self, last: usize) -> impl Iterator<Item = Variable> {
         let is_older = move |part: &Contents| !matches!(*part, Contents::Known { assignment, .. } if assignment > last);
         self.0.iter().filter(move |(_, contents)| !contents.all(&is_older)).map(|(variable, _)| *variable)
