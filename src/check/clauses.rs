@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::form::Form;
+use super::form::{Form, forms_with};
 use super::literal::whole_number;
 use super::{Algorithm, Strategy, choose, report};
 use crate::diagnostic::{Problem, Span};
-use crate::syntax::ast::{Clause, Range, Spanned, Statement, Type, Value, Word};
+use crate::syntax::ast::{Argument, Clause, Range, Spanned, Statement, Type, Value, Word};
 
 const MAX_THREADS: u32 = 1024;
 
@@ -15,60 +15,54 @@ pub struct Clauses<'a> {
     pub workgroup: Option<u32>,
     pub strategy: Option<Strategy>,
     pub algorithm: Option<Algorithm>,
-    pub packed: bool,
-    pub in_place: bool,
-    pub reverse: bool,
-    pub segmented: bool,
-    pub rows: bool,
-    pub deterministic: bool,
-    pub init: Option<&'a Spanned<Value<'a>>>,
-    pub map: Option<&'a Word<'a>>,
-    pub uniform: Option<&'a Type<'a>>,
-    pub with: Option<&'a Type<'a>>,
-    pub range: Option<&'a Range<'a>>,
-    pub bits: Option<&'a Range<'a>>,
-    pub starts: bool,
-    pub descending: bool,
-    pub masked: bool,
     /// This many threads call a workgroup function.
     pub within: Option<u32>,
+    /// These are the clauses that apply to the statement.
+    admitted: HashMap<&'static str, &'a Argument<'a>>,
+}
+
+impl<'a> Clauses<'a> {
+    fn get(&self, keyword: &str) -> Option<&'a Argument<'a>> {
+        assert!(!forms_with(keyword).is_empty(), "there is no clause `{keyword}`");
+        self.admitted.get(keyword).copied()
+    }
+
+    pub fn has(&self, keyword: &str) -> bool {
+        self.get(keyword).is_some()
+    }
+
+    pub fn word(&self, keyword: &str) -> Option<&'a Word<'a>> {
+        if let Argument::Word(word) = self.get(keyword)? { Some(word) } else { None }
+    }
+
+    pub fn value(&self, keyword: &str) -> Option<&'a Spanned<Value<'a>>> {
+        if let Argument::Value(value) = self.get(keyword)? { Some(value) } else { None }
+    }
+
+    pub fn ty(&self, keyword: &str) -> Option<&'a Type<'a>> {
+        if let Argument::Type(ty) = self.get(keyword)? { Some(ty) } else { None }
+    }
+
+    pub fn range(&self, keyword: &str) -> Option<&'a Range<'a>> {
+        if let Argument::Range(range) = self.get(keyword)? { Some(range) } else { None }
+    }
 }
 
 pub fn check<'a>(statement: &'a Statement, problems: &mut Vec<Problem>) -> Clauses<'a> {
     let (mut clauses, form) = (Clauses::default(), Form::of(statement));
-    let mut firsts = HashMap::new();
     for clause in &statement.clauses {
-        let keyword = clause.value.keyword();
-        let first = firsts.entry(keyword).or_insert(clause.span.clone()).clone();
-        if first != clause.span {
+        let Clause { keyword, argument } = &clause.value;
+        if let Some(first) = find(statement, keyword).filter(|first| *first != clause.span) {
             let problem = Problem::new(format!("`{keyword}` is given twice"), clause.span.clone(), "again here");
             problems.push(problem.also(first, "first here").help("remove one of them"));
-            continue;
-        }
-        if report(form.admit(clause, statement), problems).is_none() {
-            continue;
-        }
-        match &clause.value {
-            Clause::Workgroup(size) => clauses.workgroup = report(workgroup_size(size), problems),
-            Clause::Strategy(word) => clauses.strategy = report(choose(word), problems),
-            Clause::Algorithm(word) => clauses.algorithm = report(choose(word), problems),
-            Clause::Packed => clauses.packed = true,
-            Clause::InPlace => clauses.in_place = true,
-            Clause::Reverse => clauses.reverse = true,
-            Clause::Segmented => clauses.segmented = true,
-            Clause::Rows => clauses.rows = true,
-            Clause::Deterministic => clauses.deterministic = true,
-            Clause::Init(value) => clauses.init = Some(value),
-            Clause::Map(function) => clauses.map = Some(function),
-            Clause::Uniform(ty) => clauses.uniform = Some(ty),
-            Clause::With(ty) => clauses.with = Some(ty),
-            Clause::Range(range) => clauses.range = Some(range),
-            Clause::Bits(range) => clauses.bits = Some(range),
-            Clause::Starts => clauses.starts = true,
-            Clause::Descending => clauses.descending = true,
-            Clause::Masked => clauses.masked = true,
-            Clause::Within(size) => {
-                clauses.within = size.as_ref().and_then(|size| report(workgroup_size(size), problems))
+        } else if report(form.admit(clause, statement), problems).is_some() {
+            clauses.admitted.insert(keyword, argument);
+            match (*keyword, argument) {
+                ("workgroup", Argument::Word(size)) => clauses.workgroup = report(workgroup_size(size), problems),
+                ("strategy", Argument::Word(word)) => clauses.strategy = report(choose(word), problems),
+                ("algorithm", Argument::Word(word)) => clauses.algorithm = report(choose(word), problems),
+                (_, Argument::Scope(Some(size))) => clauses.within = report(workgroup_size(size), problems),
+                _ => {}
             }
         }
     }
@@ -87,13 +81,13 @@ pub fn check<'a>(statement: &'a Statement, problems: &mut Vec<Problem>) -> Claus
         let problem = Problem::new("this algorithm is only for scans", span, "expected `lookback` or `multipass`");
         problems.push(problem.also(statement.kind.span.clone(), "this is a sort"));
     }
-    if let (Form::Scan | Form::Reduce, Some(uniform), None) = (form, find(statement, "uniform"), clauses.map) {
+    if let (Form::Scan | Form::Reduce, Some(uniform), None) = (form, find(statement, "uniform"), clauses.word("map")) {
         let problem = Problem::new("`uniform` needs a `map`", uniform, "only a map's function gets this value");
         problems
             .push(problem.also(statement.kind.span.clone(), "has no `map`").help("add `map FN`, or remove `uniform`"));
     }
     if clauses.algorithm == Some(Algorithm::Lookback)
-        && clauses.in_place
+        && clauses.has("in_place")
         && let (Some(algorithm), Some(in_place)) = (find(statement, "algorithm"), find(statement, "in_place"))
     {
         problems.push(
@@ -110,7 +104,7 @@ pub fn check<'a>(statement: &'a Statement, problems: &mut Vec<Problem>) -> Claus
 }
 
 pub fn find(statement: &Statement, keyword: &str) -> Option<Span> {
-    let clause = statement.clauses.iter().find(|clause| clause.value.keyword() == keyword)?;
+    let clause = statement.clauses.iter().find(|clause| clause.value.keyword == keyword)?;
     Some(clause.span.clone())
 }
 

@@ -1,7 +1,7 @@
 //! The kinds of statement, and which clauses each may have.
 
 use crate::diagnostic::{Problem, either};
-use crate::syntax::ast::{Clause, Kind, Spanned, Statement};
+use crate::syntax::ast::{Argument, Clause, Kind, Spanned, Statement};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -22,9 +22,9 @@ const KERNELS: &[Form] = &[Scan, Reduce, Select, RadixSort, CountingSort, Histog
 
 impl Form {
     pub fn of(statement: &Statement) -> Self {
-        let scope = statement.clauses.iter().find_map(|clause| match &clause.value {
-            Clause::Within(Some(_)) => Some(WorkgroupFunction),
-            Clause::Within(None) => Some(WaveFunction),
+        let scope = statement.clauses.iter().find_map(|clause| match &clause.value.argument {
+            Argument::Scope(Some(_)) => Some(WorkgroupFunction),
+            Argument::Scope(None) => Some(WaveFunction),
             _ => None,
         });
         match statement.kind.value {
@@ -57,65 +57,64 @@ impl Form {
     }
 
     pub fn admit(self, clause: &Spanned<Clause>, statement: &Statement) -> Result<(), Problem> {
-        let (keyword, forms) = (clause.value.keyword(), forms_with(&clause.value));
-        if forms.contains(&self) {
+        let Clause { keyword, argument } = &clause.value;
+        let forms = forms_with(keyword);
+        if forms.contains(&self) && !matches!((self, argument), (Match, Argument::Scope(Some(_)))) {
             return Ok(());
         }
-        let label = match clause.value {
-            Clause::Within(Some(_)) => "only for `scan` and `reduce`".into(),
-            Clause::Within(None) => "only for `scan`, `reduce` and `match`".into(),
-            Clause::Masked => "only for a scan or a reduction `within wave`".into(),
+        let label = match argument {
+            Argument::Scope(Some(_)) => "only for `scan` and `reduce`".into(),
+            Argument::Scope(None) => "only for `scan`, `reduce` and `match`".into(),
+            _ if *keyword == "masked" => "only for a scan or a reduction `within wave`".into(),
             _ if forms.len() >= KERNELS.len() => "not for this kind of function".into(),
             _ => format!("only for {}", either(forms.iter().map(|form| form.noun().into()).collect())),
         };
         let within = super::clauses::find(statement, "within").filter(|_| self.is_function() && self != Match);
         Err(Problem::new(format!("`{keyword}` doesn't apply to {}", self.noun()), clause.span.clone(), label)
             .also(within.unwrap_or(statement.kind.span.clone()), format!("this is {}", self.noun()))
-            .help(self.advice(&clause.value)))
+            .help(self.advice(keyword)))
     }
 
-    fn advice(self, clause: &Clause) -> &'static str {
-        match (clause, self) {
-            (Clause::Algorithm(_), Reduce) => "remove it; a reduction has one algorithm, which never waits",
-            (Clause::Algorithm(_), CountingSort) => "remove it; with `strategy shared`, a counting sort never waits",
-            (Clause::InPlace, Reduce) => "remove it; a reduction writes one element to a buffer of its own",
-            (Clause::InPlace, RadixSort | CountingSort) => "remove it; a sort always leaves its result in its input",
-            (Clause::Reverse, Reduce) => "remove it, and swap the operator's arguments if their order matters",
-            (Clause::Reverse, RadixSort | CountingSort) => "use `descending`",
-            (Clause::Descending, Scan) => "use `reverse`",
-            (Clause::Segmented, Reduce) => "use `rows` for segments of one width, or a segmented scan",
-            (Clause::Segmented, WaveFunction) => "use `masked`",
-            (Clause::Range(_) | Clause::Starts, RadixSort) => "use `sort counting`, or remove it",
-            (Clause::Bits(_), CountingSort) => "use `sort radix`, or remove it",
-            (Clause::Masked, Scan | Reduce | WorkgroupFunction) => "use `within wave`, or remove it",
-            (Clause::Within(_), Match) => "use `within wave`",
-            (Clause::Workgroup(_), WorkgroupFunction) => "remove it; `within workgroup` gives the size",
-            (Clause::Map(_), WorkgroupFunction | WaveFunction) => "remove it, and apply the map to the argument",
-            (Clause::Map(_), Histogram | CountingSort | RadixSort) => {
-                "remove it, and compute the keys into a buffer first"
-            }
-            (Clause::Init(_), WorkgroupFunction | WaveFunction) => "remove it, and combine the value with the result",
-            (Clause::Deterministic, WorkgroupFunction) => "remove it; with `strategy shared`, it is so already",
+    fn advice(self, keyword: &str) -> &'static str {
+        match (keyword, self) {
+            ("algorithm", Reduce) => "remove it; a reduction has one algorithm, which never waits",
+            ("algorithm", CountingSort) => "remove it; with `strategy shared`, a counting sort never waits",
+            ("in_place", Reduce) => "remove it; a reduction writes one element to a buffer of its own",
+            ("in_place", RadixSort | CountingSort) => "remove it; a sort always leaves its result in its input",
+            ("reverse", Reduce) => "remove it, and swap the operator's arguments if their order matters",
+            ("reverse", RadixSort | CountingSort) => "use `descending`",
+            ("descending", Scan) => "use `reverse`",
+            ("segmented", Reduce) => "use `rows` for segments of one width, or a segmented scan",
+            ("segmented", WaveFunction) => "use `masked`",
+            ("range" | "starts", RadixSort) => "use `sort counting`, or remove it",
+            ("bits", CountingSort) => "use `sort radix`, or remove it",
+            ("masked", Scan | Reduce | WorkgroupFunction) => "use `within wave`, or remove it",
+            ("within", Match) => "use `within wave`",
+            ("workgroup", WorkgroupFunction) => "remove it; `within workgroup` gives the size",
+            ("map", WorkgroupFunction | WaveFunction) => "remove it, and apply the map to the argument",
+            ("map", Histogram | CountingSort | RadixSort) => "remove it, and compute the keys into a buffer first",
+            ("init", WorkgroupFunction | WaveFunction) => "remove it, and combine the value with the result",
+            ("deterministic", WorkgroupFunction) => "remove it; with `strategy shared`, it is so already",
             _ => "remove it",
         }
     }
 }
 
-fn forms_with(clause: &Clause) -> &'static [Form] {
-    match clause {
-        Clause::Workgroup(_) | Clause::Packed => KERNELS,
-        Clause::Strategy(_) => &[Scan, Reduce, Select, RadixSort, CountingSort, Histogram, WorkgroupFunction],
-        Clause::Algorithm(_) => &[Scan, RadixSort],
-        Clause::InPlace | Clause::Reverse | Clause::Segmented => &[Scan],
-        Clause::Init(_) | Clause::Rows | Clause::Map(_) | Clause::Deterministic => &[Scan, Reduce],
-        Clause::Uniform(_) => &[Scan, Reduce, Select],
-        Clause::With(_) => &[Select, RadixSort, CountingSort],
-        Clause::Starts => &[CountingSort],
-        Clause::Descending => &[RadixSort, CountingSort],
-        Clause::Bits(_) => &[RadixSort],
-        Clause::Range(_) => &[CountingSort, Histogram],
-        Clause::Within(Some(_)) => &[WorkgroupFunction, WaveFunction],
-        Clause::Within(None) => &[WorkgroupFunction, WaveFunction, Match],
-        Clause::Masked => &[WaveFunction],
+pub fn forms_with(keyword: &str) -> &'static [Form] {
+    match keyword {
+        "workgroup" | "packed" => KERNELS,
+        "strategy" => &[Scan, Reduce, Select, RadixSort, CountingSort, Histogram, WorkgroupFunction],
+        "algorithm" => &[Scan, RadixSort],
+        "in_place" | "reverse" | "segmented" => &[Scan],
+        "init" | "rows" | "map" | "deterministic" => &[Scan, Reduce],
+        "uniform" => &[Scan, Reduce, Select],
+        "with" => &[Select, RadixSort, CountingSort],
+        "starts" => &[CountingSort],
+        "descending" => &[RadixSort, CountingSort],
+        "bits" => &[RadixSort],
+        "range" => &[CountingSort, Histogram],
+        "within" => &[WorkgroupFunction, WaveFunction, Match],
+        "masked" => &[WaveFunction],
+        _ => &[],
     }
 }

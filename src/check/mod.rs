@@ -35,7 +35,7 @@ pub use library::{PREAMBLE, PREFIX};
 pub use scalar::Scalar;
 
 use crate::diagnostic::{Problem, nearest, one_of};
-use crate::syntax::ast::{self, Clause, Word};
+use crate::syntax::ast::{self, Argument, Word};
 use library::Library;
 
 /// Adds to `problems`. The kernels are complete only if none of those is an error.
@@ -64,10 +64,10 @@ fn written_types<'a>(program: &'a ast::Program) -> Vec<&'a ast::Type<'a>> {
     for statement in &program.kernels {
         types.push(&statement.element);
         for clause in &statement.clauses {
-            match &clause.value {
-                Clause::With(ty) if statement::is_index(ty) => {}
-                Clause::Uniform(ty) | Clause::With(ty) => types.push(ty),
-                Clause::Init(init) => value::add_types(&init.value, &mut types),
+            match &clause.value.argument {
+                Argument::Type(ty) if clause.value.keyword == "with" && statement::is_index(ty) => {}
+                Argument::Type(ty) => types.push(ty),
+                Argument::Value(init) => value::add_types(&init.value, &mut types),
                 _ => {}
             }
         }

@@ -33,9 +33,8 @@ impl Checker<'_> {
                 report(predicate, self.problems).map(Operation::Select)
             }
             Form::RadixSort | Form::CountingSort => self.sort(statement, &clauses, &element.ty).map(Operation::Sort),
-            Form::Histogram => {
-                report(keys::range(&element.ty, clauses.range?, statement), self.problems).map(Operation::Histogram)
-            }
+            Form::Histogram => report(keys::range(&element.ty, clauses.range("range")?, statement), self.problems)
+                .map(Operation::Histogram),
             _ => {
                 let operator = check_operands(statement.operator.as_ref()?, statement, operator?, &element);
                 let operator = report(operator, self.problems)?;
@@ -43,18 +42,20 @@ impl Checker<'_> {
             }
         };
         let uniform = uniform?;
-        let map = clauses.map.map(|name| functions::map(name, &element, uniform, &self.library));
+        let map = clauses.word("map").map(|name| functions::map(name, &element, uniform, &self.library));
         let map = report(map.transpose(), self.problems)?;
         let source = Source {
             element: map.as_ref().map_or(&element, |map| &map.input).clone(),
             map,
             values: values?,
-            reverse: clauses.reverse,
+            reverse: clauses.has("reverse"),
         };
-        if clauses.in_place && source.element.stride != element.stride {
+        if clauses.has("in_place") && source.element.stride != element.stride {
             self.problems.push(two_strides(statement, &source.element, &element)?);
         }
-        let Clauses { segmented, rows, in_place, starts, workgroup, strategy, algorithm, masked, .. } = clauses;
+        let [segmented, rows, in_place, starts, masked] =
+            ["segmented", "rows", "in_place", "starts", "masked"].map(|it| clauses.has(it));
+        let Clauses { workgroup, strategy, algorithm, .. } = clauses;
         Some(Kernel {
             name: statement.name.as_ref().map_or_else(|| names::default_name(statement), |name| name.value.into()),
             span: statement.element.span.clone(),
@@ -79,31 +80,33 @@ impl Checker<'_> {
         operator: Operator,
         element: &Element,
     ) -> Option<Fold> {
-        let init =
-            clauses.init.map(|init| Ok((value::evaluate(init, &element.ty, &self.library)?, init.value.to_string())));
+        let init = clauses
+            .value("init")
+            .map(|init| Ok((value::evaluate(init, &element.ty, &self.library)?, init.value.to_string())));
         let kind = match statement.kind.value {
             Kind::InclusiveScan => FoldKind::Inclusive,
             Kind::ExclusiveScan => FoldKind::Exclusive,
             _ => FoldKind::Reduce,
         };
         let init = report(init.transpose(), self.problems)?;
-        Some(Fold { kind, operator, element: element.clone(), init, deterministic: clauses.deterministic })
+        Some(Fold { kind, operator, element: element.clone(), init, deterministic: clauses.has("deterministic") })
     }
 
     fn sort(&mut self, statement: &Statement, clauses: &Clauses, ty: &Type) -> Option<Sort> {
         let (key, order) = if statement.kind.value == Kind::CountingSort {
-            let range = report(keys::range(ty, clauses.range?, statement), self.problems)?;
+            let range = report(keys::range(ty, clauses.range("range")?, statement), self.problems)?;
             (range.key, Order::Counting(range))
         } else {
             let key = report(keys::radix(ty, statement), self.problems)?;
-            let bits = report(clauses.bits.map(|bits| keys::bits(key, bits, statement)).transpose(), self.problems)?;
+            let bits =
+                report(clauses.range("bits").map(|bits| keys::bits(key, bits, statement)).transpose(), self.problems)?;
             (key, Order::Radix(bits))
         };
-        Some(Sort { key, order, descending: clauses.descending })
+        Some(Sort { key, order, descending: clauses.has("descending") })
     }
 
     fn values(&mut self, clauses: &Clauses) -> Option<Option<Values>> {
-        Some(match clauses.with {
+        Some(match clauses.ty("with") {
             Some(ty) if is_index(ty) => Some(Values { element: Element::of(Scalar::U32), is_index: true }),
             Some(ty) => Some(Values { element: self.element(ty, clauses)?, is_index: false }),
             None => None,
@@ -111,11 +114,11 @@ impl Checker<'_> {
     }
 
     fn uniform(&mut self, clauses: &Clauses) -> Option<Option<Type>> {
-        clauses.uniform.map_or(Some(None), |ty| self.resolve(ty, MAX_UNIFORM_BYTES).map(Some))
+        clauses.ty("uniform").map_or(Some(None), |ty| self.resolve(ty, MAX_UNIFORM_BYTES).map(Some))
     }
 
     fn element(&mut self, written: &ast::Type, clauses: &Clauses) -> Option<Element> {
-        Some(Element::new(self.resolve(written, MAX_ELEMENT_BYTES)?, clauses.packed))
+        Some(Element::new(self.resolve(written, MAX_ELEMENT_BYTES)?, clauses.has("packed")))
     }
 
     fn resolve(&mut self, written: &ast::Type, max_bytes: u32) -> Option<Type> {

@@ -77,58 +77,24 @@ pub struct Type<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub enum Clause<'a> {
-    Workgroup(Word<'a>),
-    Strategy(Word<'a>),
-    Algorithm(Word<'a>),
-    Packed,
-    InPlace,
-    Init(Spanned<Value<'a>>),
-    Reverse,
-    Segmented,
-    Rows,
-    Map(Word<'a>),
-    Uniform(Type<'a>),
-    Deterministic,
-    /// This holds a type, or `index`.
-    With(Type<'a>),
-    Starts,
-    Descending,
-    Bits(Range<'a>),
+pub struct Clause<'a> {
+    pub keyword: &'static str,
+    pub argument: Argument<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument<'a> {
+    None,
+    Word(Word<'a>),
+    Value(Spanned<Value<'a>>),
+    Type(Type<'a>),
     Range(Range<'a>),
     /// This holds the threads of a workgroup, or `None` for a wave.
-    Within(Option<Word<'a>>),
-    Masked,
+    Scope(Option<Word<'a>>),
 }
 
 /// The start and the end, each with whether it is negative.
 pub type Range<'a> = [Spanned<(bool, &'a str)>; 2];
-
-impl Clause<'_> {
-    pub fn keyword(&self) -> &'static str {
-        match self {
-            Self::Workgroup(_) => "workgroup",
-            Self::Strategy(_) => "strategy",
-            Self::Algorithm(_) => "algorithm",
-            Self::Packed => "packed",
-            Self::InPlace => "in_place",
-            Self::Init(_) => "init",
-            Self::Reverse => "reverse",
-            Self::Segmented => "segmented",
-            Self::Rows => "rows",
-            Self::Map(_) => "map",
-            Self::Uniform(_) => "uniform",
-            Self::Deterministic => "deterministic",
-            Self::With(_) => "with",
-            Self::Starts => "starts",
-            Self::Descending => "descending",
-            Self::Bits(_) => "bits",
-            Self::Range(_) => "range",
-            Self::Within(_) => "within",
-            Self::Masked => "masked",
-        }
-    }
-}
 
 impl fmt::Display for Type<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

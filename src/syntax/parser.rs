@@ -1,10 +1,12 @@
 //! Tokens to statements. `grammar/scangen.ebnf` describes the same language.
 
+use std::sync::LazyLock;
+
 use chumsky::error::{RichPattern, RichReason};
 use chumsky::input::ValueInput;
 use chumsky::prelude::*;
 
-use super::ast::{Clause, Declaration, Kind, Operator, Program, Spanned, Statement, Type, Value, Word};
+use super::ast::{Argument, Clause, Declaration, Kind, Operator, Program, Spanned, Statement, Type, Value, Word};
 use super::token::Token;
 use crate::diagnostic::{Problem, either, nearest};
 
@@ -12,27 +14,29 @@ const STATEMENTS: &[&str] = &["scan", "reduce", "select", "sort", "histogram", "
 /// These are WGSL's declarations: those that end with a closing brace, and those that end with `;`.
 const BRACED: &[&str] = &["struct", "fn"];
 const UNBRACED: &[&str] = &["const", "alias", "const_assert", "enable", "var", "override"];
-const CLAUSES: &[&str] = &[
-    "workgroup",
-    "strategy",
-    "algorithm",
-    "packed",
-    "in_place",
-    "init",
-    "reverse",
-    "segmented",
-    "rows",
-    "map",
-    "uniform",
-    "deterministic",
-    "range",
-    "with",
-    "starts",
-    "descending",
-    "bits",
-    "within",
-    "masked",
+/// Each clause has a keyword and takes something after it.
+const CLAUSES: &[(&str, Takes)] = &[
+    ("workgroup", Takes::Threads),
+    ("strategy", Takes::Word("a strategy")),
+    ("algorithm", Takes::Word("an algorithm")),
+    ("packed", Takes::Nothing),
+    ("in_place", Takes::Nothing),
+    ("init", Takes::Value),
+    ("reverse", Takes::Nothing),
+    ("segmented", Takes::Nothing),
+    ("rows", Takes::Nothing),
+    ("map", Takes::Word("a function")),
+    ("uniform", Takes::Type),
+    ("deterministic", Takes::Nothing),
+    ("range", Takes::Range),
+    ("with", Takes::Type),
+    ("starts", Takes::Nothing),
+    ("descending", Takes::Nothing),
+    ("bits", Takes::Range),
+    ("within", Takes::Scope),
+    ("masked", Takes::Nothing),
 ];
+static CLAUSE_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| CLAUSES.iter().map(|(word, _)| *word).collect());
 const SORTS: &[&str] = &["radix", "counting"];
 const SCOPES: &[&str] = &["workgroup", "wave"];
 const MODES: &[&str] = &["inclusive", "exclusive"];
@@ -66,6 +70,18 @@ pub fn parse<'a>(source: &'a str, tokens: &[(Token<'a>, SimpleSpan)]) -> (Progra
         }
     }
     (program, errors.iter().map(|error| explain(source, error)).collect())
+}
+
+#[derive(Clone, Copy)]
+enum Takes {
+    Nothing,
+    Threads,
+    /// An error calls the word this.
+    Word(&'static str),
+    Value,
+    Type,
+    Range,
+    Scope,
 }
 
 fn items<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Vec<Item<'a>>, Extra<'a>> {
@@ -154,35 +170,25 @@ fn statement<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Statement<'a>, Extra<'a>
 }
 
 fn clause<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Clause<'a>, Extra<'a>> + Clone {
-    let head = |word| keyword(word, CLAUSES);
     let threads = || number().labelled("a number of threads");
     let bound = spanned(symbol('-').or_not().then(number()).map(|(sign, digits)| (sign.is_some(), digits.value)));
     let bound = bound.labelled("a whole number");
     let range = bound.clone().then_ignore(just(Token::Dots).labelled("`..`")).then(bound).map(<[_; 2]>::from);
     let scope =
         choice((keyword("workgroup", SCOPES).ignore_then(threads()).map(Some), keyword("wave", SCOPES).to(None)));
-    choice((
-        head("workgroup").ignore_then(threads()).map(Clause::Workgroup),
-        head("strategy").ignore_then(word().labelled("a strategy")).map(Clause::Strategy),
-        head("algorithm").ignore_then(word().labelled("an algorithm")).map(Clause::Algorithm),
-        head("packed").to(Clause::Packed),
-        head("in_place").to(Clause::InPlace),
-        head("init").ignore_then(value()).map(Clause::Init),
-        head("reverse").to(Clause::Reverse),
-        head("segmented").to(Clause::Segmented),
-        head("rows").to(Clause::Rows),
-        head("map").ignore_then(word().labelled("a function")).map(Clause::Map),
-        head("uniform").ignore_then(element_type()).map(Clause::Uniform),
-        head("deterministic").to(Clause::Deterministic),
-        head("range").ignore_then(range.clone()).map(Clause::Range),
-        head("with").ignore_then(element_type()).map(Clause::With),
-        head("starts").to(Clause::Starts),
-        head("descending").to(Clause::Descending),
-        head("bits").ignore_then(range).map(Clause::Bits),
-        head("within").ignore_then(scope).map(Clause::Within),
-        head("masked").to(Clause::Masked),
-    ))
-    .boxed()
+    let clause = |&(word, takes): &(&'static str, Takes)| {
+        let argument = match takes {
+            Takes::Nothing => empty().to(Argument::None).boxed(),
+            Takes::Threads => threads().map(Argument::Word).boxed(),
+            Takes::Word(label) => self::word().labelled(label).map(Argument::Word).boxed(),
+            Takes::Value => value().map(Argument::Value).boxed(),
+            Takes::Type => element_type().map(Argument::Type).boxed(),
+            Takes::Range => range.clone().map(Argument::Range).boxed(),
+            Takes::Scope => scope.clone().map(Argument::Scope).boxed(),
+        };
+        keyword(word, &CLAUSE_WORDS).ignore_then(argument).map(move |argument| Clause { keyword: word, argument })
+    };
+    choice(CLAUSES.iter().map(clause).collect::<Vec<_>>()).boxed()
 }
 
 fn element_type<'a, I: Tokens<'a>>() -> impl Parser<'a, I, Type<'a>, Extra<'a>> + Clone {
@@ -267,7 +273,7 @@ fn explain(source: &str, error: &Rich<Token>) -> Problem {
             })
         }
         Some(Token::Name(_)) => Problem::new(format!("unexpected `{text} =`"), span, label).help(NO_EQUALS),
-        _ if assigned.is_some_and(|before| CLAUSES.iter().any(|clause| before.ends_with(clause))) => {
+        _ if assigned.is_some_and(|before| CLAUSE_WORDS.iter().any(|clause| before.ends_with(clause))) => {
             Problem::new(format!("unexpected `{text}`"), span, label).help(NO_EQUALS)
         }
         _ => Problem::new(format!("unexpected `{}`", text.escape_debug()), span, label),
