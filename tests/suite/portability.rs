@@ -24,13 +24,15 @@ fn parse(wgsl: &str) -> (naga::Module, naga::valid::ModuleInfo) {
 }
 
 fn flatten(block: &Block) -> Vec<&Statement> {
-    let inner = |statement| match statement {
-        Statement::Block(block) => flatten(block),
-        Statement::If { accept: first, reject: second, .. }
-        | Statement::Loop { body: first, continuing: second, .. } => [flatten(first), flatten(second)].concat(),
-        other => vec![other],
-    };
-    block.iter().flat_map(inner).collect()
+    block
+        .iter()
+        .flat_map(|statement| match statement {
+            Statement::Block(block) => flatten(block),
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => [flatten(first), flatten(second)].concat(),
+            other => vec![other],
+        })
+        .collect()
 }
 
 /// A driver for Xclipse mishandles the first, and older Firefox and Safari refuse the second.

@@ -114,7 +114,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn load(&mut self, pointer: Value) -> Value {
-        let Some((place, is_exact)) = self.place(pointer) else { return self.values.add(Expression::Load { pointer }) };
+        let Some((place, is_exact)) = self.place(pointer) else { return self.load_global(pointer) };
         if is_exact && let Some(value) = self.variables.load(&place, &mut self.values) {
             return value;
         }
@@ -123,6 +123,17 @@ impl Evaluator<'_, '_> {
         if is_exact && !self.variables.knows_part_of(&place, &self.values) {
             self.variables.know(&place, value, true, &self.values);
             self.name_after(place.variable, value);
+        }
+        value
+    }
+
+    fn load_global(&mut self, pointer: Value) -> Value {
+        let (module, value) = (self.values.module, self.values.add(Expression::Load { pointer }));
+        if let Expression::AccessIndex { base, index } = *self.values.get(pointer)
+            && let Expression::GlobalVariable(variable) = *self.values.get(base)
+            && let TypeInner::Struct { members, .. } = &module.types[module.global_variables[variable].ty].inner
+        {
+            members[index as usize].name.iter().for_each(|name| self.values.name(value, name));
         }
         value
     }
@@ -166,10 +177,7 @@ impl Evaluator<'_, '_> {
             Statement::Break => return self.leave_loop(frame),
             Statement::Return { value } => {
                 let value = value.map(|value| self.value(frame, value));
-                // The end of a function needs no `return`.
-                if value.is_some() || self.values.depth() > 1 {
-                    self.values.push(Statement::Return { value });
-                }
+                self.values.push(Statement::Return { value });
                 return Ok(Flow::Leaves);
             }
             Statement::Store { pointer, value } => {

@@ -14,10 +14,11 @@ const MAX_DEPTH: usize = 8;
 
 /// It also returns the old position of each argument that is left.
 pub fn prune(
-    old: Function,
+    mut old: Function,
     keeps_signature: bool,
     callees: &dyn Fn(Handle<Function>) -> Effects,
 ) -> (Function, Vec<usize>) {
+    drop_final_returns(&mut old.body);
     let kept = old.named_expressions.iter().filter(|(_, name)| *name == KEPT).map(|(value, _)| *value);
     let mut needs = Needs { function: &old, callees, values: kept.collect(), reads: HashSet::new() };
     let body = needs.block(&old.body);
@@ -39,6 +40,15 @@ pub fn prune(
     copier.new.body = copier.block(body);
     copier.name_values();
     (copier.new, positions)
+}
+
+/// naga ends every path through a function with a `return`.
+fn drop_final_returns(block: &mut Block) {
+    match block.last_mut() {
+        Some(Statement::Return { value: None }) => block.cull(block.len() - 1..),
+        Some(Statement::If { accept, reject, .. }) => [accept, reject].into_iter().for_each(drop_final_returns),
+        _ => {}
+    }
 }
 
 /// It goes backwards through a function, so that what follows a statement is known when it is met.

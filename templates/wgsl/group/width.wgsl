@@ -1,5 +1,5 @@
-//! needs: MAX_WAVE MIN_WAVE THREADS Thread
-//! provides: wave_width wave_number
+//! needs: MAX_WAVE MIN_WAVE THREADS
+//! provides: wave_width
 
 // Counts a wave's lanes, because a driver may run narrower waves than it reports.
 
@@ -19,8 +19,4 @@ fn wave_width(index: u32) -> u32 {
         // The first wave is short too, if it is the only one.
         return 2u << firstLeadingBit(max(first_wave_lanes, MIN_WAVE) - 1u);
     }
-}
-
-fn wave_number(thread: Thread) -> u32 {
-    return thread.index >> firstTrailingBit(thread.width);
 }

@@ -1,5 +1,4 @@
-//! needs: EMPTY MAX_POLLS PREFIX Progress THREADS Thread WINDOW choose combine identity poll shuffle wave_number
-//! needs: wave_scan
+//! needs: EMPTY MAX_POLLS PREFIX Progress THREADS Thread WINDOW choose combine identity poll shuffle wave_scan
 //! provides: look_back
 
 // Looks back with a tile to a lane. Two waves each take a window of tiles, because dozens of
@@ -30,14 +29,18 @@ fn read_window(thread: Thread, bank: u32, unseen: u32, window: u32) -> Progress 
     return Progress(shuffle(scanned, window - 1u), select(unseen - taken, 0u, complete));
 }
 
+// The reported width decides who takes part, so that drivers can see that whole waves do. If the waves are narrower
+// than that, the first of them reads a shorter window, and the second window never counts.
 fn look_back(thread: Thread, bank: u32, unseen: u32) -> Progress {
+    let width = thread.reported_width;
     // The window is at most 32, so that one word of a ballot covers it.
-    let window = min(thread.width, WINDOW);
-    let count = select(1u, WINDOWS, WINDOWS * thread.width <= THREADS);
-    let wave = wave_number(thread);
+    let window = min(width, WINDOW);
+    let count = select(1u, WINDOWS, WINDOWS * width <= THREADS);
+    // A division here costs a kernel up to 40 registers on NVIDIA's driver.
+    let wave = thread.index >> firstTrailingBit(width);
     if wave < count && wave * window < unseen {
-        let found = read_window(thread, bank, unseen - wave * window, window);
-        if thread.lane == 0u {
+        let found = read_window(thread, bank, unseen - wave * window, min(window, thread.width));
+        if (thread.index & (width - 1u)) == 0u {
             windows[wave] = found;
         }
     }

@@ -23,10 +23,8 @@ fn count(thread: Thread, group: vec3<u32>) {
         var keys = load_keys(thread, tile);
         let valid = valid_keys(thread, tile);
         for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
-            let digit = digit_of(keys[unroll_item], params.step);
-            if unroll_item * LANES < valid {
-                atomicAdd(&histogram[digit], 1u);
-            }
+            // Under a condition, drivers would move the key's load there, and wait for each in turn.
+            atomicAdd(&histogram[digit_of(keys[unroll_item], params.step)], u32(unroll_item * LANES < valid));
         }
         if params.step == 0u {
             copy_for_first_step(thread, tile);

@@ -6,13 +6,13 @@
 fn store_tile(thread: Thread, tile: u32, prefix: Carry, contents: ScannedTile) {
     var scanned = contents;
     for (var unroll_round = 0u; unroll_round < ROUNDS; unroll_round++) {
-        var before = after_init(value_of(combine(prefix, scanned.prefixes[unroll_round])));
+        let before = after_init(value_of(combine(prefix, scanned.prefixes[unroll_round])));
         var items = scanned.items[unroll_round];
+        // With a test of each bit, drivers would hold the scan's own tests in registers until here.
+        let first_restart = firstTrailingBit(scanned.restarts[unroll_round]);
         for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
-            if RESTARTS {
-                before = pick(before, decode(init_words()), ((scanned.restarts[unroll_round] >> unroll_item) & 1u) != 0u);
-            }
-            items[unroll_item] = operate(before, items[unroll_item]);
+            let has_restarted = RESTARTS && unroll_item >= first_restart;
+            items[unroll_item] = operate(pick(before, decode(init_words()), has_restarted), items[unroll_item]);
         }
         store_items(thread, round_start(tile, unroll_round), items);
     }
