@@ -18,7 +18,7 @@ async function scan() {
   const readable = device.createBuffer({ size: counts.byteLength, usage: MAP_READ | COPY_DST });
   device.queue.writeBuffer(input, 0, counts);
 
-  const offsets = new Offsets(device, counts.length);
+  const offsets = await Offsets.create(device, counts.length);
   const run = async () => {
     const start = performance.now();
     const encoder = device.createCommandEncoder();
@@ -28,7 +28,7 @@ async function scan() {
     await device.queue.onSubmittedWorkDone();
     return performance.now() - start;
   };
-  await run(); // The first run also waits for the shader to compile.
+  await run(); // The first run also waits for the upload.
   const milliseconds = await run();
 
   await readable.mapAsync(GPUMapMode.READ);

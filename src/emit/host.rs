@@ -5,9 +5,9 @@ use heck::ToUpperCamelCase;
 use super::Unit;
 use super::header::{NOTICE, comment, count};
 use crate::Error;
-use crate::check::Strategy;
+use crate::check::{Choice, Range, Strategy};
 use crate::lower::Params;
-use crate::plan::Plan;
+use crate::plan::{Origin, Plan};
 
 pub const PREPARE_WGSL: &str = include_str!("../../templates/host/prepare.wgsl");
 
@@ -19,14 +19,29 @@ pub fn units(plan: &Plan) -> Result<Vec<Unit<'_>>, Error> {
     plan.variants.iter().map(|variant| Unit::new(plan, variant, Params::Uniform)).collect()
 }
 
-/// What follows the length: nothing, or the width as written.
-pub fn width(plan: &Plan, written: &'static str) -> &'static str {
-    if plan.kernel.parts.rows { written } else { "" }
+/// Returns the names of the numbers that follow the length in a call.
+pub fn numbers(plan: &Plan) -> Vec<&'static str> {
+    let given = plan.params.iter().filter(|param| matches!(param.origin, Origin::Argument | Origin::Amount));
+    given.map(|param| param.name).collect()
 }
 
-/// The names of the buffer arguments, in order.
+/// Writes those numbers as the end of a list, each with this after its name.
+pub fn after_len(plan: &Plan, suffix: &str) -> String {
+    numbers(plan).iter().map(|name| format!(", {name}{suffix}")).collect()
+}
+
+/// Returns the names of the buffer arguments, in order.
 pub fn arguments(plan: &Plan) -> Vec<&'static str> {
     plan.callers_buffers().map(|(binding, _)| binding.role.word()).collect()
+}
+
+/// Writes the kernel's `set_…` methods from a language's template for a range.
+pub fn setters(plan: &Plan, template: &str) -> String {
+    let Some(Range { key, start, .. }) = plan.kernel.range() else { return String::new() };
+    let least = key.integer(if key.is_signed() { key.top_bit() } else { 0 });
+    let [start, least, greatest] = [start, least, least + i128::from(key.mask())].map(|number| number.to_string());
+    let values = [("key", key.word()), ("start", &start), ("least", &least), ("greatest", &greatest)];
+    format!("\n\n{}", fill(template, &values))
 }
 
 pub fn header(plans: &[Plan]) -> String {
@@ -36,16 +51,16 @@ pub fn header(plans: &[Plan]) -> String {
         if plan.kernel.is_function() {
             continue;
         }
-        let (arguments, width) = (arguments(plan).join(", "), width(plan, ", width"));
-        lines.push(format!("  {}: encode(encoder, {arguments}, len{width})", type_name(plan)));
-        lines.extend(description(plan).iter().map(|line| format!("  {line}")));
+        let (arguments, numbers) = (arguments(plan).join(", "), after_len(plan, ""));
+        lines.push(format!("  {}: encode(encoder, {arguments}, len{numbers})", type_name(plan)));
+        lines.extend(needs(plan).iter().map(|line| format!("  {line}")));
     }
     lines.extend([String::new(), NOTICE.into()]);
     comment(&lines) + "\n"
 }
 
-/// Markdown list items on what the kernel needs.
-pub fn description(plan: &Plan) -> Vec<String> {
+/// Returns Markdown list items on what the kernel needs.
+pub fn needs(plan: &Plan) -> Vec<String> {
     let buffers = plan.callers_buffers().map(|(binding, contents)| {
         let (name, element) = (binding.role.word(), &contents.element);
         format!("- `{name}` holds `{} x {element}`, with a stride of {} bytes.", count(contents.count), element.stride)
@@ -89,4 +104,20 @@ pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
 
 pub fn lines(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join("\n")
+}
+
+/// Puts each item of a long literal on its own line, and so on within those. Its strings must be plain names.
+pub fn broken_into_lines(literal: &str, indent: &str) -> String {
+    const LONGEST_LINE: usize = 180;
+    let Some(open) = literal.find(['{', '[']).filter(|_| literal.len() > LONGEST_LINE) else { return literal.into() };
+    let (inside, close) = literal[open + 1..].split_at(literal.len() - open - 2);
+    let mut depth = 0;
+    let items = inside.split(|character| {
+        depth += i32::from("{[(".contains(character)) - i32::from("}])".contains(character));
+        character == ',' && depth == 0
+    });
+    let items = items.map(|item| {
+        format!("\n{indent}{},", broken_into_lines(item.trim(), indent).replace('\n', &format!("\n{indent}")))
+    });
+    format!("{}{}\n{close}", &literal[..=open], items.collect::<String>())
 }

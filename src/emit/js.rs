@@ -1,19 +1,21 @@
-//! The `js` target: the fixed host code, each plan as data, a class for each, and their declarations.
+//! The `js` target: the fixed host code, each plan's description, a class for each, and their declarations.
 
 use heck::ToShoutySnakeCase;
-use serde_json::json;
 
 use super::functions::FunctionFile;
 use super::host::{self, fill, lines};
-use super::{Feature, Target, Unit, wgsl};
+use super::{Target, Unit, describe, wgsl};
 use crate::Error;
-use crate::check::Range;
-use crate::plan::{MAX_BUFFER_BYTES, Plan, Role};
+use crate::plan::Plan;
 
-const RANGE_SETTER: &str = "
-
-/** Moves the range so that it starts here, for the runs that are recorded from now on. */
-set_range_start(start: number | bigint): void;";
+/// These are modules so that each can be checked on its own. Each follows those that it imports.
+const HOST: [&str; 5] = [
+    include_str!("../../templates/host/js/description.js"),
+    include_str!("../../templates/host/js/objects.js"),
+    include_str!("../../templates/host/js/arguments.js"),
+    include_str!("../../templates/host/js/kernel.js"),
+    include_str!("../../templates/host/js/bound.js"),
+];
 
 const FUNCTIONS: &str = "/** The program's functions, to put into your own WGSL. */
 export declare const FUNCTIONS_WGSL: string;
@@ -27,9 +29,7 @@ pub fn module(kernels: &[Vec<Unit>], functions: Option<&FunctionFile>) -> Result
         text += &format!("export const FUNCTIONS_WGSL = {};\n\n", quote(&functions.write(Target::WebGpu)?));
     }
     if !kernels.is_empty() {
-        // The template exports its class only to be a module that can be checked on its own.
-        text += &include_str!("../../templates/host/host.js").replacen("export class", "class", 1);
-        text += &format!("\nconst PREPARE_WGSL = {};\n", quote(host::PREPARE_WGSL));
+        text += &host_code();
     }
     for units in kernels {
         text += &class(units)?;
@@ -37,34 +37,20 @@ pub fn module(kernels: &[Vec<Unit>], functions: Option<&FunctionFile>) -> Result
     Ok(text)
 }
 
-fn range_setter(Range { key, start, .. }: Range) -> String {
-    let least = key.integer(if key.is_signed() { key.top_bit() } else { 0 });
-    let [start, least, greatest] = [start, least, least + i128::from(key.mask())].map(|number| number.to_string());
-    let values = [("start", &start[..]), ("least", &least), ("greatest", &greatest)];
-    format!("\n\n{}", fill(include_str!("../../templates/host/range.js.in"), &values))
+/// Joins the host's modules into one that exports nothing.
+pub fn host_code() -> String {
+    let joined = HOST.map(|module| {
+        let kept = module.lines().filter(|line| !line.starts_with("import ") && !line.starts_with("/** @import "));
+        lines(kept.map(|line| line.trim_start_matches("export ").to_owned())).trim_start().to_owned() + "\n"
+    });
+    joined.join("\n").replace("'{{prepare}}'", &quote(host::PREPARE_WGSL))
 }
 
 fn class(units: &[Unit]) -> Result<String, Error> {
     let plan = units[0].plan;
     let shader = |unit| Ok(quote(&wgsl::browser_body(unit)?));
     let shaders = units.iter().map(shader).collect::<Result<Vec<_>, Error>>()?;
-    let slots = plan.callers_buffers().map(|(binding, contents)| {
-        json!({
-            "name": binding.role.word(),
-            "writable": binding.writable,
-            "swapsWith": binding.swaps_with,
-            "uniform": binding.is_uniform,
-            "isCount": binding.role == Role::COUNT,
-            "size": contents.size(),
-        })
-    });
-    let data = json!({
-        "name": plan.kernel.name,
-        "rows": plan.kernel.parts.rows,
-        "maxBufferBytes": MAX_BUFFER_BYTES,
-        "slots": slots.collect::<Vec<_>>(),
-        "variants": units.iter().map(variant).collect::<Vec<_>>(),
-    });
+    let json = serde_json::to_string(&describe(units)).map_err(Error::internal)?;
     Ok(fill(
         include_str!("../../templates/host/kernel.js.in"),
         &[
@@ -72,28 +58,17 @@ fn class(units: &[Unit]) -> Result<String, Error> {
             ("type", &host::type_name(plan)),
             ("strides", &lines(strides(plan).map(|(name, stride)| format!("static {name} = {stride};")))),
             ("arguments", &host::arguments(plan).join(", ")),
-            ("width", host::width(plan, ", width")),
-            ("range_setter", &plan.kernel.range().map(range_setter).unwrap_or_default()),
-            ("plan", &format!("{data:#}")),
+            ("numbers", &host::after_len(plan, "")),
+            ("setters", &host::setters(plan, include_str!("../../templates/host/range.js.in"))),
+            ("literal", &host::broken_into_lines(&json, "  ")),
             ("shaders", &shaders.join(", ")),
         ],
     ))
 }
 
-fn variant(unit: &Unit) -> serde_json::Value {
-    let passes =
-        unit.variant.passes.iter().map(|pass| json!({ "entryPoint": pass.entry_point, "groups": pass.groups, "step": pass.step, "minLen": pass.min_len, "swaps": pass.swaps }));
-    json!({
-        "features": unit.features().into_iter().map(Feature::name).collect::<Vec<_>>(),
-        "threads": unit.variant.tile.threads,
-        "workgroupBytes": unit.shader.workgroup_bytes(),
-        "scratch": unit.variant.scratch,
-        "passes": passes.collect::<Vec<_>>(),
-    })
-}
-
 pub fn declarations(plans: &[&Plan], has_functions: bool) -> String {
     let classes = plans.iter().map(|plan| {
+        let numbers = host::after_len(plan, ": number");
         let parameters: Vec<_> =
             host::arguments(plan).iter().map(|name| format!("{name}: scangen.BufferArgument")).collect();
         fill(
@@ -101,11 +76,11 @@ pub fn declarations(plans: &[&Plan], has_functions: bool) -> String {
             &[
                 ("type", &host::type_name(plan)),
                 ("statement", &plan.kernel.to_string()),
-                ("description", &lines(host::description(plan).iter().map(|line| format!("* {line}")))),
+                ("description", &lines(host::needs(plan).iter().map(|line| format!("* {line}")))),
                 ("strides", &lines(strides(plan).map(|(name, stride)| format!("static readonly {name}: {stride};")))),
-                ("width", host::width(plan, ", width: number")),
-                ("range_setter", plan.kernel.range().map_or("", |_| RANGE_SETTER)),
-                ("width_type", host::width(plan, "<[width: number]>")),
+                ("numbers", &numbers),
+                ("numbers_type", &numbers.strip_prefix(", ").map(|list| format!("<[{list}]>")).unwrap_or_default()),
+                ("setters", &host::setters(plan, include_str!("../../templates/host/range.d.ts.in"))),
                 ("parameters", &parameters.join(", ")),
             ],
         )
@@ -120,7 +95,7 @@ fn strides(plan: &Plan) -> impl Iterator<Item = (String, u32)> {
     })
 }
 
-/// A template literal, which keeps the shader readable.
+/// Writes a template literal, which keeps the shader readable.
 fn quote(text: &str) -> String {
     format!("`\n{}`", text.replace('\\', r"\\").replace('`', r"\`").replace('$', r"\$"))
 }

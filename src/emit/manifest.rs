@@ -49,7 +49,7 @@ struct Buffer<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     swaps_with: Option<u32>,
     size: Size,
-    /// Absent for scratch.
+    /// Scratch has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     element: Option<Element>,
 }
@@ -140,7 +140,7 @@ fn kernel<'a>(unit: &Unit<'a>, for_unity: bool) -> Kernel<'a> {
             push_constants: unit.params == Params::PushConstants,
             binding: buffers.len() as u32,
             register: hlsl::register(buffers.len() as u32, params),
-            size: 16,
+            size: (plan.params.len() as u32 * 4).next_multiple_of(16),
             fields: plan
                 .numbers()
                 .map(|(offset, name)| Field { name, layout: Component { scalar: "u32", offset } })

@@ -1,5 +1,10 @@
 //! Plans and their modules to files, with one module here for each target.
 
+mod describe;
+/// Generated Rust has this same file. Parts of it serve only the runner and that code.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+#[path = "../../templates/host/rust/description.rs"]
+pub mod description;
 mod features;
 mod functions;
 mod glsl;
@@ -18,6 +23,7 @@ mod target;
 pub mod unity;
 pub mod wgsl;
 
+pub use describe::describe;
 pub use features::Feature;
 #[cfg(feature = "cli")]
 pub use host::units;

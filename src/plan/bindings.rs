@@ -55,7 +55,6 @@ pub struct Contents {
 
 impl Binding {
     /// Says whether a run may change its buffer.
-    #[cfg(feature = "cli")]
     pub fn is_written(&self) -> bool {
         self.writable || self.swaps_with.is_some()
     }

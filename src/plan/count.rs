@@ -65,10 +65,3 @@ impl Size {
         }
     }
 }
-
-/// Returns the columns and rows of a dispatch of at least this many workgroups.
-#[cfg(feature = "cli")]
-pub fn grid(groups: u32) -> [u32; 2] {
-    let rows = groups.div_ceil(MAX_GRID).max(1);
-    [groups.div_ceil(rows), rows]
-}

@@ -13,8 +13,6 @@ mod tests;
 mod variant;
 
 pub use bindings::{Binding, Contents, Role};
-#[cfg(feature = "cli")]
-pub use count::grid;
 pub use count::{Count, MAX_GRID, Per, Size};
 #[cfg(feature = "cli")]
 pub use families::function::TIMED_CALLS;

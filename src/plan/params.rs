@@ -21,12 +21,19 @@ pub enum Origin {
     Step,
     /// It follows the length in each call, and must be at least 1.
     Argument,
+    /// It follows the length in each call, and must be at most the capacity.
+    #[expect(dead_code, reason = "hosts accept it, though no statement has one")]
+    Amount,
     /// It is zero until one of the kernel's `set_…` methods changes it.
     Setting,
     /// This buffer may start at any word. The binding then starts earlier, and this counts the words in between.
     WordIndex(Role),
+    /// It is the number of elements that this buffer holds.
+    #[expect(dead_code, reason = "hosts accept it, though no statement has one")]
+    Elements(Role),
 }
 
+/// The length comes first, where the preparation of an indirect run writes it.
 pub fn of(kernel: &Kernel) -> Vec<Param> {
     let param = |name, origin, meaning| Param { name, origin, is_read: true, meaning };
     let mut params = vec![param("len", Origin::Length, None), param("step", Origin::Step, None)];

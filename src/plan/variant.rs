@@ -138,9 +138,4 @@ impl Pass {
             if template == "lookback" { kernel.name.clone() } else { format!("{}_{template}", kernel.name) };
         Self { template, entry_point, groups, step: 0, min_len: 0, swaps: false }
     }
-
-    #[cfg(feature = "cli")]
-    pub fn groups_at(&self, arguments: &super::Arguments) -> u32 {
-        if arguments.get("len") < self.min_len { 0 } else { self.groups.at(arguments) }
-    }
 }

@@ -47,7 +47,7 @@ pub fn adapters() -> anyhow::Result<Vec<wgpu::Adapter>> {
     Ok(adapters)
 }
 
-pub(super) fn features(features: &[Feature]) -> Features {
+fn features(features: &[Feature]) -> Features {
     features
         .iter()
         .filter_map(|feature| Features::from_name(feature.in_wgpu()))
@@ -122,7 +122,7 @@ impl Gpu {
     /// As [`Self::check`], after compiling this shader. wgpu's error leaves out what is wrong with it.
     pub(super) fn check_shader(&self, wgsl: &str) -> anyhow::Result<()> {
         let Err(error) = self.check() else { return Ok(()) };
-        let info = block_on(super::host::shader(&self.device, wgsl).get_compilation_info());
+        let info = block_on(super::host::shader(&self.device, "refused", wgsl).get_compilation_info());
         let Some(first) = info.messages.first() else { return Err(error) };
         bail!("{} refused the shader: {}", self.info.name, first.message.trim())
     }
@@ -181,7 +181,7 @@ mod needs_lavapipe {
     fn a_refused_shader_comes_with_the_cause() {
         let (gpu, wgsl) = (super::Gpu::open("").unwrap(), "fn f() -> u32 { return no_such_name; }");
         assert!(gpu.check_shader(wgsl).is_ok());
-        crate::runner::host::shader(&gpu.device, wgsl);
+        crate::runner::host::shader(&gpu.device, "wrong", wgsl);
         assert!(gpu.check_shader(wgsl).unwrap_err().to_string().contains("no_such_name"));
     }
 }

@@ -3,17 +3,23 @@
 mod gpu;
 mod probe;
 mod timing;
+#[cfg(test)]
+mod traces;
 
 /// Parts of it serve only generated code.
 #[allow(dead_code)]
 mod host {
-    include!("../../templates/host/rust/plan.rs");
+    use crate::emit::description;
+    include!("../../templates/host/rust/program.rs");
     include!("../../templates/host/rust/error.rs");
     include!("../../templates/host/rust/slice.rs");
     include!("../../templates/host/rust/kernel.rs");
     include!("../../templates/host/rust/bound.rs");
     include!("../../templates/host/rust/objects.rs");
     const PREPARE_WGSL: &str = include_str!("../../templates/host/prepare.wgsl");
+
+    #[cfg(test)]
+    mod tests;
 }
 
 use std::sync::Arc;
@@ -21,114 +27,77 @@ use std::time::{Duration, Instant};
 
 pub use gpu::{Gpu, NoAdapter, adapters};
 
-use crate::emit::{Unit, wgsl};
-use crate::plan::{Arguments, Count, MAX_BUFFER_BYTES, Per, Role, Size};
+use crate::emit::description::{Access, Description, Origin};
+use crate::emit::{Unit, describe, wgsl};
+use crate::plan::Arguments;
 use crate::verify::Executor;
 
-/// A variant's pipelines and scratch on a GPU.
+/// This holds a variant's pipelines and scratch on a GPU.
 pub struct Loaded<'a> {
     gpu: &'a Gpu,
+    description: Description,
     kernel: Arc<host::Kernel>,
-    writable: Vec<bool>,
-    count: Option<usize>,
-    /// How long the host took to create them.
+    /// The host took this long to create them.
     pub creation: Duration,
 }
 
 impl<'a> Loaded<'a> {
     pub fn new(gpu: &'a Gpu, unit: &Unit, capacity: u32) -> anyhow::Result<Self> {
-        let Unit { plan, variant, .. } = unit;
-        let slots: Vec<_> = plan
-            .callers_buffers()
-            .map(|(binding, contents)| host::Slot {
-                name: binding.role.word(),
-                writable: binding.writable,
-                swaps_with: binding.swaps_with,
-                uniform: binding.is_uniform,
-                is_count: binding.role == Role::COUNT,
-                size: contents.size().into(),
-            })
-            .collect();
-        let passes = variant.passes.iter().map(|pass| host::Pass {
-            entry_point: pass.entry_point.as_str(),
-            groups: pass.groups.into(),
-            step: pass.step,
-            min_len: pass.min_len,
-            swaps: pass.swaps,
-        });
-        let wgsl = &wgsl::body(unit)?;
-        let variants = &[host::Variant {
-            features: gpu::features(&unit.features()),
-            threads: variant.tile.threads,
-            workgroup_bytes: unit.shader.workgroup_bytes(),
-            wgsl,
-            browser_prelude: wgsl::browser_prelude(unit),
-            scratch: &variant.scratch.iter().copied().map(Into::into).collect::<Vec<_>>(),
-            passes: &passes.collect::<Vec<_>>(),
-        }];
-        let plan = host::Plan {
-            name: &plan.kernel.name,
-            rows: plan.kernel.parts.rows,
-            max_buffer_bytes: MAX_BUFFER_BYTES,
-            slots: &slots,
-            variants,
-        };
+        let (description, wgsl) = (describe(std::slice::from_ref(unit)), wgsl::body(unit)?);
+        let source = host::Source { wgsl: wgsl.clone().into(), browser_prelude: wgsl::browser_prelude(unit) };
         let start = Instant::now();
-        let kernel = host::Kernel::new(&gpu.device, &plan, capacity)?;
+        let kernel = host::Kernel::new(&gpu.device, description.clone(), vec![source], capacity)?;
         let creation = start.elapsed();
-        gpu.check_shader(wgsl)?;
-        Ok(Self {
-            gpu,
-            kernel,
-            creation,
-            count: unit.plan.position(Role::COUNT),
-            writable: slots.iter().map(host::Slot::is_written).collect(),
-        })
+        gpu.check_shader(&wgsl)?;
+        Ok(Self { gpu, description, kernel, creation })
     }
 
-    fn bind(&self, arguments: &Arguments, contents: &[Vec<u32>]) -> anyhow::Result<(Vec<wgpu::Buffer>, host::Bound)> {
+    /// Uploads the buffers, and gives the host each parameter in the way that a user would.
+    fn record(
+        &self,
+        arguments: &Arguments,
+        contents: &[Vec<u32>],
+    ) -> anyhow::Result<(Vec<wgpu::Buffer>, host::Recording)> {
         let buffers = contents.iter().map(|words| self.gpu.upload(words)).collect::<Result<Vec<_>, _>>()?;
         let mut slices: Vec<host::Slice> = buffers.iter().map(Into::into).collect();
-        if let Some(at) = self.count {
-            slices[at] = buffers[at].slice(u64::from(arguments.get("count_index")) * 4..).into();
+        let (mut len, mut numbers) = (0, Vec::new());
+        for param in &self.description.params {
+            let value = arguments.get(param.name);
+            match param.origin {
+                Origin::Length => len = value,
+                Origin::Argument | Origin::Amount => numbers.push(value),
+                Origin::Setting => self.kernel.set(&[(param.name, value)]),
+                Origin::WordIndex(at) => slices[at] = buffers[at].slice(u64::from(value) * 4..).into(),
+                Origin::Step | Origin::Elements(_) => {}
+            }
         }
-        let shift = u64::from(arguments.get("range_shift_high")) << 32 | u64::from(arguments.get("range_shift"));
-        self.kernel.set_range_shift(shift);
-        let bound = self.kernel.bind(slices)?;
-        Ok((buffers, bound))
+        Ok((buffers, self.kernel.bind(slices)?.direct(len, &numbers)?))
     }
 
-    /// The median time of one run, in seconds. A run that overwrites its input starts with it afresh.
+    fn is_written(&self, buffer: usize) -> bool {
+        self.description.buffers[buffer].access == Access::Write
+    }
+
+    /// Returns the median time of one run, in seconds. A run that overwrites its input starts with it afresh.
     pub fn time(&self, arguments: &Arguments, contents: &[Vec<u32>]) -> anyhow::Result<f64> {
-        let (buffers, bound) = self.bind(arguments, contents)?;
-        let original = self.writable[0].then(|| self.gpu.upload(&contents[0])).transpose()?;
-        self.gpu.time(|encoder, timestamps| {
+        let (buffers, run) = self.record(arguments, contents)?;
+        let original = self.is_written(0).then(|| self.gpu.upload(&contents[0])).transpose()?;
+        self.gpu.time(|encoder, timestamp_writes| {
             original.iter().for_each(|original| encoder.copy_buffer_to_buffer(original, 0, &buffers[0], 0, None));
-            Ok(bound.encode(encoder, arguments.get("len"), arguments.get("width"), timestamps)?)
+            run.replay(&mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }));
+            Ok(())
         })
     }
 }
 
 impl Executor for Loaded<'_> {
     fn execute(&mut self, arguments: &Arguments, contents: &mut [Vec<u32>]) -> anyhow::Result<()> {
-        let (buffers, bound) = self.bind(arguments, contents)?;
-        self.gpu.submit(|encoder| Ok(bound.encode(encoder, arguments.get("len"), arguments.get("width"), None)?))?;
-        for ((buffer, words), _) in buffers.iter().zip(contents).zip(&self.writable).filter(|(_, writable)| **writable)
-        {
-            self.gpu.download(buffer, words)?;
-        }
-        Ok(())
-    }
-}
-
-impl From<Count> for host::Count {
-    fn from(Count { per, min, max }: Count) -> Self {
-        Self(if let Per::Number(number) = per { number } else { 0 }, min, max)
-    }
-}
-
-impl From<Size> for host::Size {
-    fn from(Size { base, each, count }: Size) -> Self {
-        Self(base, each, count.into())
+        let (buffers, run) = self.record(arguments, contents)?;
+        self.gpu.submit(|encoder| {
+            run.replay(&mut encoder.begin_compute_pass(&Default::default()));
+            Ok(())
+        })?;
+        let mut written = (0..buffers.len()).filter(|&at| self.is_written(at));
+        written.try_for_each(|at| self.gpu.download(&buffers[at], &mut contents[at]))
     }
 }

@@ -4,6 +4,7 @@ use anyhow::ensure;
 
 use super::timing::Timestamps;
 use super::{Gpu, host};
+use crate::emit::description::{Access, EntryPoint};
 
 impl Gpu {
     /// The wave width in a workgroup of this size. Fails unless a wave holds consecutive threads, in order.
@@ -37,12 +38,16 @@ impl Gpu {
         buffers: &[&wgpu::Buffer],
         [x, y]: [u32; 2],
     ) -> impl Fn(&mut wgpu::CommandEncoder, Timestamps) -> anyhow::Result<()> + use<> {
-        let pipeline = host::pipeline(&self.device, &host::shader(&self.device, wgsl), entry_point, None);
+        // Each of these shaders writes its last buffer, and reads any others.
+        let access = |number: usize| if number + 1 == buffers.len() { Access::Write } else { Access::Read };
+        let bindings = (0..buffers.len()).map(|number| (number as u32, access(number))).collect();
+        let module = host::shader(&self.device, entry_point, wgsl);
+        let pipeline = host::Pipeline::new(&self.device, &module, &EntryPoint { name: entry_point.into(), bindings });
         let slices: Vec<_> = buffers.iter().map(|&buffer| buffer.into()).collect();
-        let group = host::bind_group(&self.device, &pipeline.get_bind_group_layout(0), &slices);
+        let group = pipeline.bind(&self.device, &slices);
         move |encoder, timestamp_writes| {
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            pass.set_pipeline(&pipeline);
+            pass.set_pipeline(&pipeline.pipeline);
             pass.set_bind_group(0, &group, &[]);
             pass.dispatch_workgroups(x, y, 1);
             Ok(())

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use wgpu::BufferUsages;
 
 use super::Gpu;
-use crate::plan::grid;
+use crate::emit::description::grid;
 
 const SAMPLES: u32 = 21;
 

@@ -11,21 +11,22 @@ mod workgroup;
 
 use naga::{AddressSpace, Module};
 
-use crate::emit::Unit;
+use crate::emit::description::{Description, Origin};
+use crate::emit::{Unit, describe};
 use crate::interpret::{Code, Number};
-use crate::plan::{Arguments, Origin, Plan, grid};
+use crate::plan::{Arguments, Plan};
 use crate::verify::{Executor, Misbehaviour};
 use memory::{Memory, Variable};
 use schedule::Schedule;
 use workgroup::Dispatch;
 
-/// From the narrowest wave that any API allows to the widest.
+/// These go from the narrowest wave that any API allows to the widest.
 pub const WIDTHS: [u32; 6] = [4, 8, 16, 32, 64, 128];
 
-/// WebGPU's default limit. Following the accesses to a word takes eight times its size.
+/// This is WebGPU's default limit. Following the accesses to a word takes eight times its size.
 pub const MAX_BUFFER_BYTES: u32 = 128 << 20;
 
-/// The memory that the threads of running workgroups may take.
+/// The threads of running workgroups may take this much memory.
 const RESIDENT_BYTES: usize = 192 << 20;
 
 /// Two workgroups may run however large they are, up to this.
@@ -39,14 +40,40 @@ pub fn max_len(plan: &Plan) -> u32 {
     plan.max_len(MAX_BUFFER_BYTES)
 }
 
-/// A variant with its scratch.
+/// A launch is one dispatch of a run, as plain data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch<'a> {
+    pub entry_point: &'a str,
+    pub grid: [u32; 2],
+    pub params: Vec<u32>,
+    /// Each is the number of a binding and the position of its buffer.
+    pub bindings: Vec<(u32, usize)>,
+}
+
+/// Returns the dispatches of a description's first variant, given each parameter's value.
+pub fn launches<'a>(description: &'a Description, values: &[u32]) -> Vec<Launch<'a>> {
+    let variant = &description.variants[0];
+    let launches = variant.passes.iter().filter_map(|pass| {
+        let entry_point = &variant.entry_points[pass.entry_point];
+        Some(Launch {
+            entry_point: &entry_point.name,
+            grid: pass.grid(values)?,
+            params: description.block(values, pass.step),
+            bindings: entry_point.bindings.iter().map(|&(number, _)| number).zip(pass.buffers.clone()).collect(),
+        })
+    });
+    launches.collect()
+}
+
+/// A simulator holds a variant with its scratch.
 pub struct Simulator<'a> {
     unit: &'a Unit<'a>,
+    description: Description,
     code: Code,
     wave: u32,
     scratch: Vec<Vec<u32>>,
     random: fastrand::Rng,
-    /// Instead of a random one for each dispatch.
+    /// This takes the place of a random one for each dispatch.
     schedule: Option<Schedule>,
 }
 
@@ -60,51 +87,48 @@ impl<'a> Simulator<'a> {
             "the threads of `{}` have too many variables for the simulator; use `workgroup {most}` or less, or `--device`",
             plan.kernel.name
         );
-        let scratch = unit
-            .variant
-            .scratch
-            .iter()
-            .map(|size| vec![0; size.at(&Arguments::new(capacity, 1)) as usize / 4])
-            .collect();
+        let description = describe(std::slice::from_ref(unit));
+        let (largest, scratch) = (description.largest(capacity), &description.variants[0].scratch);
+        let scratch = scratch.iter().map(|buffer| vec![0; buffer.size.at(&largest) as usize / 4]).collect();
         let random = fastrand::Rng::with_seed(seed ^ u64::from(wave) << 48);
-        Ok(Self { unit, code, wave, scratch, random, schedule: None })
+        Ok(Self { unit, description, code, wave, scratch, random, schedule: None })
     }
 
-    /// `bindings` are in order of their numbers, and end with the parameters.
-    fn run(&mut self, arguments: &Arguments, bindings: &mut [&mut Vec<u32>]) -> Result<(), String> {
-        let (module, variant) = (&self.unit.shader.module, self.unit.variant);
-        let threads = variant.tile.threads;
-        let buffer_words: usize = bindings.iter().map(|words| words.len()).sum();
+    /// `buffers` are the caller's, then the scratch, and then the parameters.
+    fn run(&mut self, arguments: &Arguments, buffers: &mut [&mut Vec<u32>]) -> Result<(), String> {
+        let (module, description) = (&self.unit.shader.module, &self.description);
+        let threads = description.variants[0].threads;
+        let buffer_words: usize = buffers.iter().map(|words| words.len()).sum();
         let most_resident = (RESIDENT_BYTES / (self.code.bytes() * threads as usize)).max(2);
+        let values = description.params.iter().map(|param| match param.origin {
+            Origin::Elements(at) => description.buffers[at].size.elements_in(buffers[at].len() as u64 * 4),
+            _ => arguments.get(param.name),
+        });
         let mut idle = Vec::new();
-        for pass in variant.passes.iter().filter(|pass| pass.groups_at(arguments) > 0) {
-            let params = self.unit.plan.params.iter();
-            let words = params.map(|it| if it.origin == Origin::Step { pass.step } else { arguments.get(it.name) });
-            *bindings[bindings.len() - 1] = words.collect();
-            let partners = self.unit.plan.bindings.iter().map(|binding| binding.swaps_with.filter(|_| pass.swaps));
-            let numbers: Vec<_> = (0..).zip(partners).map(|(own, partner)| partner.unwrap_or(own) as usize).collect();
-            let grid = grid(pass.groups_at(arguments));
+        for Launch { entry_point, grid, params, bindings } in launches(description, &values.collect::<Vec<_>>()) {
+            *buffers[buffers.len() - 1] = params;
+            let bound_at = |binding| bindings.iter().find(|(number, _)| *number == binding).map(|&(_, at)| at);
             let schedule = self.schedule.unwrap_or_else(|| Schedule::random(grid, most_resident, &mut self.random));
             let mut dispatch = Dispatch {
                 code: &self.code,
-                entry_point: &pass.entry_point,
+                entry_point,
                 grid,
                 threads,
                 wave: self.wave,
                 reported_wave: self.wave.max(schedule.least_reported_wave),
                 patience: PATIENCE[0] + PATIENCE[1] * buffer_words / threads as usize,
                 memory: Memory::new(
-                    variables(module, &self.code, |binding| bindings[numbers[binding]]),
+                    variables(module, &self.code, |binding| bound_at(binding).map_or(&[], |at| buffers[at])),
                     schedule.staleness,
                 ),
                 random: &mut self.random,
                 idle: &mut idle,
             };
-            schedule.run(&mut dispatch).map_err(|fault| format!("in `{}`, {fault}", pass.entry_point))?;
+            schedule.run(&mut dispatch).map_err(|fault| format!("in `{entry_point}`, {fault}"))?;
             for (handle, variable) in module.global_variables.iter() {
-                if let Some(place) = variable.binding {
+                if let Some(at) = variable.binding.and_then(|place| bound_at(place.binding)) {
                     let values = dispatch.memory.values(handle).iter().map(|&value| value as u32);
-                    *bindings[numbers[place.binding as usize]] = values.collect();
+                    *buffers[at] = values.collect();
                 }
             }
         }
@@ -112,12 +136,12 @@ impl<'a> Simulator<'a> {
     }
 }
 
-/// Buffers are all made of `u32`s.
-fn variables<'a, 'b>(module: &Module, code: &'a Code, buffer: impl Fn(usize) -> &'b [u32]) -> Vec<Variable<'a>> {
+/// Buffers are all made of `u32`s. One that a pass doesn't bind is empty, so any access to it is a fault.
+fn variables<'a, 'b>(module: &Module, code: &'a Code, buffer: impl Fn(u32) -> &'b [u32]) -> Vec<Variable<'a>> {
     let variables = module.global_variables.iter().map(|(handle, variable)| {
         let (name, len) = code.global(handle);
         let Some(place) = variable.binding else { return Variable::shared(name, len.unwrap_or(0)) };
-        let values = buffer(place.binding as usize).iter().map(|&word| Number::from(word)).collect();
+        let values = buffer(place.binding).iter().map(|&word| Number::from(word)).collect();
         let is_writable =
             matches!(variable.space, AddressSpace::Storage { access } if access.contains(naga::StorageAccess::STORE));
         Variable::buffer(name, values, is_writable)

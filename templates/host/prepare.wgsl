@@ -1,10 +1,18 @@
 // Turns a length that is on the GPU into a kernel's parameters and indirect dispatches.
 
+// A pass runs at lengths from `shortest` to `longest`, with `clamp(ceil(len / per), least, most)` workgroups.
+struct Rule {
+    per: u32,
+    least: u32,
+    most: u32,
+    shortest: u32,
+    longest: u32,
+}
+
 struct Request {
     len_index: u32,
     longest: u32,
-    // For each pass, `per`, `min` and `max` in `clamp(ceil(len / per), min, max)` workgroups, and `min_len`.
-    counts: array<vec4<u32>>,
+    rules: array<Rule>,
 }
 
 @group(0) @binding(0) var<storage, read> lens: array<u32>;
@@ -26,8 +34,9 @@ fn prepare() {
         params[word] = len;
     }
     for (var index = 0u; index < arrayLength(&grids); index++) {
-        let count = request.counts[index];
-        let groups = select(clamp(div_ceil(len, count.x), count.y, count.z), 0u, len < count.w);
+        let rule = request.rules[index];
+        let is_skipped = len < rule.shortest || len > rule.longest;
+        let groups = select(clamp(div_ceil(len, rule.per), rule.least, rule.most), 0u, is_skipped);
         let rows = max(div_ceil(groups, MAX_GRID), 1u);
         grids[index] = vec4(div_ceil(groups, rows), rows, 1u, 0u);
     }

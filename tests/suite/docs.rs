@@ -12,6 +12,7 @@ const TESTED_FILES: &[&str] = &[
     "examples/include/compact.hlsl",
     "examples/include/offsets.wgsl",
     "examples/particles/src/bin/cull.rs",
+    "examples/particles/src/bin/frames.rs",
     "tests/suite/manifest_host.rs",
 ];
 

@@ -12,7 +12,18 @@ pub use user_crates::{cargo, user_crate};
 fn generated_rust_is_formatted() {
     let folder = Folder::new();
     folder.write("kernels.rs", compile(&read("tests/release/rust/kernels.scan"), Target::Rust));
-    tool("rustfmt", &["--check", "--edition", "2021", "kernels.rs"]).in_folder(&folder).succeeds();
+    for edition in ["2021", "2024"] {
+        tool("rustfmt", &["--check", "--edition", edition, "kernels.rs"]).in_folder(&folder).succeeds();
+    }
+}
+
+#[test]
+fn a_module_has_what_its_kernels_share_once_and_labels_every_object() {
+    for target in [Target::Rust, Target::Js] {
+        let module = compile(&read("tests/web/host.scan"), target);
+        assert_eq!(module.matches("fn prepare()").count(), 1);
+        assert!(!module.contains("label: None"));
+    }
 }
 
 #[test]
@@ -53,6 +64,9 @@ mod needs_lavapipe {
         let run = |name| cargo(&["run", "--bin", name]).in_folder(&folder).succeeds();
         assert_eq!(run("cull"), "60000 of 100000 are visible, from far to near\n");
         assert_eq!(run("grid"), "100000 particles are in their cells\n");
+        let frames = [(400, 500, 499), (600, 1000, 699), (12_000, 20_000, 699)]
+            .map(|(count, len, at)| format!("{count} of {len} are visible, and the farthest is number {at}\n"));
+        assert_eq!(run("frames"), frames.concat());
     }
 
     #[test]
@@ -103,15 +117,62 @@ mod needs_node {
         assert!(type_check(&folder).finish().out.contains("Expected 4 arguments"));
     }
 
+    #[test]
+    fn the_declarations_have_every_method_in_both_spellings() {
+        let folder = Folder::new();
+        folder.scangen(&["compile", "-o", "kernels.js"]).arg(root().join("tests/web/host.scan")).succeeds();
+        let calls = "import { RowSums, Shades } from './kernels.js';
+            /** @type {(device: GPUDevice, encoder: GPUCommandEncoder, buffer: GPUBuffer) => Promise<void>} */
+            export async function calls(device, encoder, buffer) {
+              const [sums, shades] = [(await RowSums.create(device, 1)).resized(2), new Shades(device, 1)];
+              const [bound, pass] = [sums.bind(buffer, buffer), encoder.beginComputePass()];
+              [shades.setRangeStart, shades.set_range_start].forEach((set) => set(1n));
+              [sums.encodeIndirect, sums.encode_indirect].forEach((run) => run(encoder, buffer, buffer, buffer, 1));
+              [bound.encodeIndirect, bound.encode_indirect].forEach((run) => run(encoder, buffer, 1));
+              bound.encodeInPass(pass, 2, 1);
+              bound.encodeIndirectInPass(pass, buffer, 1);
+            }";
+        folder.write("main.js", calls);
+        type_check(&folder).succeeds();
+        folder.write("main.js", calls.replace("pass, 2, 1", "pass, 2"));
+        assert!(type_check(&folder).finish().out.contains("Expected 3 arguments"));
+    }
+
     mod needs_chromium {
         use super::*;
 
+        fn shown_by(folder: &Folder) -> String {
+            let chromium = std::env::var("CHROMIUM").expect("run scripts/test");
+            tool("node", &["tests/web/browser.js", &chromium]).arg(folder.path("")).in_folder(root()).succeeds()
+        }
+
         #[test]
         fn the_web_example_runs() {
-            let (folder, chromium) = (web_example(), std::env::var("CHROMIUM").expect("run scripts/test"));
-            let shown =
-                tool("node", &["tests/web/browser.js", &chromium]).arg(folder.path("")).in_folder(root()).succeeds();
+            let shown = shown_by(&web_example());
             assert!(shown.starts_with("Correct: 1000000 elements in ") && shown.ends_with(" ms\n"), "{shown}");
         }
+
+        #[test]
+        fn frames_keep_coming_during_create_and_not_after_the_constructor() {
+            let folder = web_example();
+            folder.write("main.js", read("tests/web/frames.js"));
+            // The two differ, so that the second can't come from the browser's cache.
+            let sorts = "created = sort radix over f32 constructed = sort radix over i32";
+            folder.write("kernels.js", compile(sorts, Target::Js));
+            let frames: Vec<u32> = shown_by(&folder).split_whitespace().map(|it| it.parse().unwrap()).collect();
+            assert!(frames[0] > 0 && frames[1] == 0, "{frames:?}");
+        }
+    }
+}
+
+mod needs_dawn {
+    use super::*;
+
+    #[test]
+    fn javascript_kernels_start_in_the_background_share_and_fit_into_a_pass() {
+        let folder = Folder::new();
+        let module = folder.write("kernels.mjs", compile(&read("tests/web/host.scan"), Target::Js));
+        let printed = tool("node", &["tests/web/host.js"]).arg(module).in_folder(root()).succeeds();
+        assert_eq!(printed.matches("passed").count(), 3);
     }
 }

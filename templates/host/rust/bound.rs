@@ -1,228 +1,210 @@
-/// For passes that don't swap, and for those that do.
-type Groups = [wgpu::BindGroup; 2];
+/// Each step has its parameters this far from the last. No device needs more alignment.
+const STEP_BYTES: u32 = 256;
 
-type Last<K, V> = Mutex<Option<(K, V)>>;
+/// The preparation writes each indirect dispatch this far from the last.
+const GRID_BYTES: u64 = 16;
 
-/// A kernel with its buffers. It keeps the GPU objects of its last call, for the next like it.
+type Last<Key> = Mutex<Option<(Key, Recording)>>;
+
+/// A bound kernel has its buffers. It keeps its last recording, for the next call like it.
 #[derive(Debug)]
 pub(super) struct Bound {
     kernel: Arc<Kernel>,
     given: Vec<Slice>,
+    /// These are the caller's buffers as they are bound, and then the scratch.
     bindings: Vec<Slice>,
-    count_index: u32,
-    last_direct: Last<(u32, u64), Groups>,
-    last_indirect: Last<(wgpu::Buffer, u64, u64), Indirect>,
+    last_direct: Last<Vec<u32>>,
+    last_indirect: Last<(Vec<u32>, wgpu::Buffer, u64)>,
 }
 
+/// A recording is the dispatches of one run, which have passed every check.
 #[derive(Clone, Debug)]
-struct Indirect {
-    prepare: wgpu::BindGroup,
-    kernel: Groups,
-    grids: wgpu::Buffer,
+pub(super) struct Recording(Arc<[Dispatch]>);
+
+#[derive(Debug)]
+struct Dispatch {
+    pipeline: wgpu::ComputePipeline,
+    group: wgpu::BindGroup,
+    params_offset: Option<u32>,
+    grid: Grid,
+}
+
+#[derive(Debug)]
+enum Grid {
+    Direct([u32; 2]),
+    Indirect(wgpu::Buffer, u64),
+}
+
+impl Recording {
+    pub fn replay(&self, pass: &mut wgpu::ComputePass<'_>) {
+        for dispatch in self.0.iter() {
+            pass.set_pipeline(&dispatch.pipeline);
+            pass.set_bind_group(0, &dispatch.group, dispatch.params_offset.as_slice());
+            match &dispatch.grid {
+                Grid::Direct([x, y]) => pass.dispatch_workgroups(*x, *y, 1),
+                Grid::Indirect(grids, at) => pass.dispatch_workgroups_indirect(grids, *at),
+            }
+        }
+    }
 }
 
 impl Bound {
-    pub fn encode(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        len: u32,
-        width: u32,
-        timestamps: Option<wgpu::ComputePassTimestampWrites<'_>>,
-    ) -> Result<(), Error> {
-        let Kernel {
-            capacity,
-            slots,
-            passes,
-            ..
-        } = &*self.kernel;
-        let extra = self.extra(width)?;
-        if len > *capacity {
-            return Err(Error::LengthAboveCapacity {
-                len,
-                capacity: *capacity,
-            });
-        }
-        for (slot, slice) in slots.iter().zip(&self.given) {
-            slice.check_holds(slot.name, slot.size.at(len, width))?;
-        }
-        // Each length has a buffer of its own: a queued write would reach earlier calls too.
-        let groups = remembered(&self.last_direct, (len, extra), || {
-            self.bind_groups(&self.params(len, extra))
-        });
-        let mut compute = self.begin(encoder, timestamps);
-        for pass in passes.iter().filter(|pass| len >= pass.min_len) {
-            let count = pass.groups.at(len, width);
-            if count > 0 {
-                let rows = count.div_ceil(MAX_GRID);
-                pass.prepare(&mut compute, &groups);
-                compute.dispatch_workgroups(count.div_ceil(rows), rows, 1);
-            }
-        }
-        Ok(())
+    pub fn replay_in_own_pass(&self, encoder: &mut wgpu::CommandEncoder, run: Recording) {
+        let label = Some(&self.kernel.program.description.name[..]);
+        let descriptor = wgpu::ComputePassDescriptor {
+            label,
+            timestamp_writes: None,
+        };
+        run.replay(&mut encoder.begin_compute_pass(&descriptor));
     }
 
-    pub fn encode_indirect(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        len: Slice,
-        width: u32,
-    ) -> Result<(), Error> {
-        let extra = self.extra(width)?;
+    pub fn direct(&self, len: u32, arguments: &[u32]) -> Result<Recording, Error> {
+        let values = self.values(len, arguments)?;
+        // Each recording has its own parameters, because a queued write would reach earlier calls too.
+        Ok(remembered(&self.last_direct, values, |values| {
+            let passes = self.kernel.variant().passes.iter();
+            let passes = passes.filter_map(|it| Some((it, Grid::Direct(it.grid(values)?))));
+            self.dispatches(&self.params(values), passes)
+        }))
+    }
+
+    pub fn indirect(&self, len: Slice, arguments: &[u32]) -> Result<Recording, Error> {
+        let mut values = self.values(0, arguments)?;
         len.check("len", wgpu::BufferUsages::STORAGE, 4)?;
         len.check_holds("len", 4)?;
-        let Kernel {
-            device,
-            capacity,
-            passes,
-            prepare,
-            ..
-        } = &*self.kernel;
-        let prepare = prepare
-            .get_or_init(|| pipeline(device, &shader(device, PREPARE_WGSL), "prepare", None));
-        let place = (len.buffer.clone(), len.offset, extra);
-        let indirect = remembered(&self.last_indirect, place, || {
-            self.indirect(prepare, &len, width, extra)
-        });
-        let mut compute = self.begin(encoder, None);
-        compute.set_pipeline(prepare);
-        compute.set_bind_group(0, &indirect.prepare, &[]);
-        compute.dispatch_workgroups(1, 1, 1);
-        for (position, pass) in (0..)
-            .zip(passes)
-            .filter(|(_, pass)| *capacity >= pass.min_len)
-        {
-            pass.prepare(&mut compute, &indirect.kernel);
-            compute.dispatch_workgroups_indirect(&indirect.grids, position * 16);
+        values[LEN] = self.kernel.capacity;
+        let buffers = &self.kernel.program.description.buffers;
+        for (buffer, slice) in buffers.iter().zip(&self.given) {
+            values[LEN] = buffer.size.longest_within(slice.size, &values);
         }
-        Ok(())
+        let key = (values, len.buffer.clone(), len.offset);
+        Ok(remembered(&self.last_indirect, key, |(values, ..)| {
+            self.prepared(Slice { size: 4, ..len }, values)
+        }))
     }
 
-    /// The parameter after the length and the step. No kernel has more than one of these.
-    fn extra(&self, width: u32) -> Result<u64, Error> {
-        match (self.kernel.rows, width) {
-            (true, 0) => Err(Error::ZeroWidth),
-            (true, _) => Ok(width.into()),
-            (false, _) => {
-                Ok(u64::from(self.count_index)
-                    | self.kernel.range_shift.load(Ordering::Relaxed))
+    /// Returns each parameter's value, after checking that the kernel and the buffers suit them.
+    fn values(&self, len: u32, arguments: &[u32]) -> Result<Vec<u32>, Error> {
+        let (description, capacity) = (&self.kernel.program.description, self.kernel.capacity);
+        let mut values = lock(&self.kernel.settings).clone();
+        let mut arguments = arguments.iter().copied();
+        for (param, value) in description.params.iter().zip(&mut values) {
+            *value = match param.origin {
+                Origin::Length => len,
+                Origin::Step | Origin::Setting => *value,
+                Origin::Argument | Origin::Amount => arguments.next().unwrap_or(0),
+                Origin::WordIndex(at) => self.given[at].word_in(&self.bindings[at]),
+                Origin::Elements(at) => description.buffers[at]
+                    .size
+                    .elements_in(self.given[at].size),
+            };
+            if param.origin == Origin::Argument && *value == 0 {
+                return Err(Error::zero(param.name));
             }
         }
+        for (param, &len) in description.params.iter().zip(&values) {
+            if matches!(param.origin, Origin::Length | Origin::Amount) && len > capacity {
+                return Err(Error::LengthAboveCapacity { len, capacity });
+            }
+        }
+        for (buffer, slice) in description.buffers.iter().zip(&self.given) {
+            slice.check_holds(buffer.name, buffer.size.at(&values))?;
+        }
+        Ok(values)
     }
 
-    fn params(&self, len: u32, extra: u64) -> wgpu::Buffer {
-        let last_step = self.kernel.passes.iter().map(|pass| pass.step).max();
+    /// Returns a buffer with a block of parameters for each step.
+    fn params(&self, values: &[u32]) -> Slice {
+        let last_step = self
+            .kernel
+            .variant()
+            .passes
+            .iter()
+            .map(|pass| pass.step)
+            .max();
         let mut words = Vec::new();
         for step in 0..=last_step.unwrap_or(0) {
             words.resize((step * STEP_BYTES / 4) as usize, 0);
-            words.extend([len, step, extra as u32, (extra >> 32) as u32]);
+            words.extend(self.kernel.program.description.block(values, step));
         }
-        filled(
-            &self.kernel.device,
-            &words,
-            wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE,
-        )
+        filled(self.kernel.device(), &self.kernel.label("params"), &words)
     }
 
-    fn indirect(
-        &self,
-        prepare: &wgpu::ComputePipeline,
-        len: &Slice,
-        width: u32,
-        extra: u64,
-    ) -> Indirect {
-        let Kernel {
-            device,
-            capacity,
-            slots,
-            passes,
-            ..
-        } = &*self.kernel;
-        let longest = slots
-            .iter()
-            .zip(&self.given)
-            .fold(*capacity, |len, (slot, slice)| {
-                slot.size.longest_within(slice.size, len, width)
-            });
-        let (len, len_index) = len.around_word(&device.limits());
-        let mut request = vec![len_index, longest, 0, 0];
-        for pass in passes {
-            let Count(per, min, max) = pass.groups;
-            request.extend([per, min, max, pass.min_len]);
+    /// Returns the preparation and the dispatches that it sizes. `values` has the greatest length.
+    fn prepared(&self, len: Slice, values: &[u32]) -> Vec<Dispatch> {
+        let (kernel, device) = (&self.kernel, self.kernel.device());
+        let passes = kernel.variant().passes.iter();
+        let (passes, rules): (Vec<_>, Vec<_>) = passes
+            .filter_map(|pass| Some((pass, pass.rule(values)?)))
+            .unzip();
+        if passes.is_empty() {
+            return Vec::new();
         }
-        let params = self.params(0, extra);
+        let lens = len.widened_to(device.limits().min_storage_buffer_offset_alignment);
+        let request = [&[len.word_in(&lens), values[LEN]], &rules.concat()[..]].concat();
+        let request = filled(device, &kernel.label("request"), &request);
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
         let grids = zeroed(
             device,
-            passes.len() as u64 * 16,
-            wgpu::BufferUsages::INDIRECT,
+            &kernel.label("grids"),
+            passes.len() as u64 * GRID_BYTES,
+            usage,
         );
-        let bindings = [
-            len,
-            Slice::from(&filled(device, &request, wgpu::BufferUsages::STORAGE)),
-            Slice::from(&params),
-            Slice::from(&grids),
-        ];
-        Indirect {
-            prepare: bind_group(device, &prepare.get_bind_group_layout(0), &bindings),
-            kernel: self.bind_groups(&params),
-            grids,
-        }
+        let (params, prepare) = (self.params(values), kernel.program.shared.prepare());
+        let preparation = Dispatch {
+            pipeline: prepare.pipeline.clone(),
+            group: prepare.bind(device, [&lens, &request, &params, &grids]),
+            params_offset: None,
+            grid: Grid::Direct([1, 1]),
+        };
+        let grids = (0..).map(|at| Grid::Indirect(grids.buffer.clone(), at * GRID_BYTES));
+        let mut dispatches = self.dispatches(&params, passes.into_iter().zip(grids));
+        dispatches.insert(0, preparation);
+        dispatches
     }
 
-    fn bind_groups(&self, params: &wgpu::Buffer) -> Groups {
-        let Kernel {
-            device,
-            layout,
-            slots,
-            ..
-        } = &*self.kernel;
-        let mut bindings = [&self.bindings[..], &[params.slice(..16).into()]].concat();
-        let plain = bind_group(device, layout, &bindings);
-        let mut swaps = false;
-        for (position, slot) in slots.iter().enumerate() {
-            if let Some(partner) = slot.swaps_with {
-                bindings.swap(position, partner as usize);
-                swaps = true;
-            }
-        }
-        [
-            plain.clone(),
-            if swaps {
-                bind_group(device, layout, &bindings)
-            } else {
-                plain
-            },
-        ]
-    }
-
-    fn begin<'a>(
+    fn dispatches<'a>(
         &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
-    ) -> wgpu::ComputePass<'a> {
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: Some(&self.kernel.name),
-            timestamp_writes,
-        })
+        params: &Slice,
+        passes: impl Iterator<Item = (&'a Pass, Grid)>,
+    ) -> Vec<Dispatch> {
+        let program = &self.kernel.program;
+        let size = (program.description.params.len() as u64 * 4).next_multiple_of(16);
+        let block = Slice {
+            size,
+            ..params.clone()
+        };
+        let mut groups = HashMap::new();
+        let dispatch = |(pass, grid): (&'a Pass, Grid)| {
+            let pipeline = &program.pipelines(self.kernel.variant)[pass.entry_point];
+            let slices = pass
+                .buffers
+                .iter()
+                .map(|&at| self.bindings.get(at).unwrap_or(&block));
+            let group = groups.entry((pass.entry_point, &pass.buffers));
+            let group = group.or_insert_with(|| pipeline.bind(self.kernel.device(), slices));
+            let has_params = pass.buffers.contains(&self.bindings.len());
+            Dispatch {
+                pipeline: pipeline.pipeline.clone(),
+                group: group.clone(),
+                params_offset: has_params.then_some(pass.step * STEP_BYTES),
+                grid,
+            }
+        };
+        passes.map(dispatch).collect()
     }
 }
 
-fn remembered<K: PartialEq, V: Clone>(
-    last: &Last<K, V>,
-    key: K,
-    make: impl FnOnce() -> V,
-) -> V {
-    let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+fn remembered<Key: PartialEq>(
+    last: &Last<Key>,
+    key: Key,
+    make: impl FnOnce(&Key) -> Vec<Dispatch>,
+) -> Recording {
+    let mut last = lock(last);
     last.take_if(|(known, _)| *known != key);
-    last.get_or_insert_with(|| (key, make())).1.clone()
-}
-
-impl Pass<wgpu::ComputePipeline> {
-    fn prepare(&self, compute: &mut wgpu::ComputePass<'_>, groups: &Groups) {
-        compute.set_pipeline(&self.entry_point);
-        compute.set_bind_group(
-            0,
-            &groups[usize::from(self.swaps)],
-            &[self.step * STEP_BYTES],
-        );
-    }
+    let (_, recording) = last.get_or_insert_with(|| {
+        let recording = Recording(make(&key).into());
+        (key, recording)
+    });
+    recording.clone()
 }

@@ -54,9 +54,21 @@ pub enum Error {
         /// The name of the later one.
         second: &'static str,
     },
-    /// Never made. `non_exhaustive` alone has no effect in the crate that includes this file.
+    /// An argument other than the width is zero, and must be at least 1.
+    #[doc(hidden)]
+    ZeroArgument(&'static str),
+    /// This is never made. `non_exhaustive` alone has no effect in the crate that has this file.
     #[doc(hidden)]
     AddedLater,
+}
+
+impl Error {
+    fn zero(argument: &'static str) -> Self {
+        match argument {
+            "width" => Self::ZeroWidth,
+            _ => Self::ZeroArgument(argument),
+        }
+    }
 }
 
 impl std::fmt::Display for Error {
@@ -100,6 +112,7 @@ impl std::fmt::Display for Error {
             Self::SharedBuffer { first, second } => {
                 write!(out, "`{first}` and `{second}` must be in different buffers")
             }
+            Self::ZeroArgument(name) => write!(out, "the {name} must be at least 1"),
             Self::AddedLater => Ok(()),
         }
     }

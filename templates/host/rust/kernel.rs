@@ -1,92 +1,65 @@
-/// A plan's pipelines and scratch memory on one device.
+/// A kernel holds a variant's pipelines, and scratch memory for one capacity.
 #[derive(Debug)]
 pub(super) struct Kernel {
-    name: String,
-    device: wgpu::Device,
+    program: Arc<Program>,
+    variant: usize,
     capacity: u32,
-    rows: bool,
-    range_shift: AtomicU64,
-    max_buffer_bytes: u32,
-    slots: Vec<Slot>,
-    layout: wgpu::BindGroupLayout,
-    passes: Vec<Pass<wgpu::ComputePipeline>>,
-    scratch: Vec<wgpu::Buffer>,
-    prepare: OnceLock<wgpu::ComputePipeline>,
+    scratch: Vec<Slice>,
+    /// Each parameter has a value here, which is zero unless it is a setting.
+    settings: Mutex<Vec<u32>>,
 }
 
 impl Kernel {
     pub fn new(
         device: &wgpu::Device,
-        plan: &Plan<'_>,
+        description: Description,
+        sources: Vec<Source>,
         capacity: u32,
     ) -> Result<Arc<Self>, Error> {
-        let check = |variant: &Variant<'_>| {
-            let lacking = variant.features - device.features();
-            if !lacking.is_empty() {
-                return Err(Error::MissingFeature(lacking));
-            }
-            check_limits(&device.limits(), plan, variant, capacity)
+        let settings = vec![0; description.params.len()];
+        let variants = sources
+            .into_iter()
+            .map(|source| (source, OnceLock::new()))
+            .collect();
+        let program = Program {
+            shared: Shared::of(device),
+            description,
+            variants,
         };
-        // The last asks the least, so its error is the one to give.
-        let suitable = plan.variants.iter().find(|it| check(it).is_ok());
-        let variant = suitable.unwrap_or(&plan.variants[plan.variants.len() - 1]);
-        check(variant)?;
+        Self::of(Arc::new(program), capacity, settings)
+    }
 
-        let storage = |read_only| wgpu::BufferBindingType::Storage { read_only };
-        let kinds = plan.slots.iter().map(|slot| {
-            if slot.uniform {
-                wgpu::BufferBindingType::Uniform
-            } else {
-                storage(!slot.writable)
-            }
-        });
-        let scratch = variant.scratch.iter().map(|_| storage(false));
-        let layout = bind_group_layout(device, kinds.chain(scratch).collect());
-        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some(plan.name),
-            bind_group_layouts: &[Some(&layout)],
-            immediate_size: 0,
-        });
-        let module = match device.adapter_info().backend {
-            wgpu::Backend::BrowserWebGpu => {
-                shader(device, &[variant.browser_prelude, variant.wgsl].concat())
-            }
-            _ if is_wgpu_30() => shader(device, &for_wgpu_30(variant.wgsl)),
-            _ => shader(device, variant.wgsl),
-        };
-        let mut pipelines = std::collections::HashMap::new();
-        let passes = variant.passes.iter().map(|pass| {
-            let create = || pipeline(device, &module, pass.entry_point, Some(&pipeline_layout));
-            Pass {
-                entry_point: pipelines
-                    .entry(pass.entry_point)
-                    .or_insert_with(create)
-                    .clone(),
-                groups: pass.groups,
-                step: pass.step,
-                min_len: pass.min_len,
-                swaps: pass.swaps,
-            }
-        });
-        let scratch = variant.scratch.iter().map(|size| {
+    pub fn resized(&self, capacity: u32) -> Result<Arc<Self>, Error> {
+        let settings = lock(&self.settings).clone();
+        Self::of(Arc::clone(&self.program), capacity, settings)
+    }
+
+    fn of(
+        program: Arc<Program>,
+        capacity: u32,
+        settings: Vec<u32>,
+    ) -> Result<Arc<Self>, Error> {
+        let variant = program.choose(capacity)?;
+        // Compiling now keeps that wait out of the first frame.
+        program.pipelines(variant);
+        let (description, device) = (&program.description, &program.shared.device);
+        let largest = description.largest(capacity);
+        let scratch = description.variants[variant].scratch.iter().map(|buffer| {
+            let label = format!("{} {}", description.name, buffer.name);
             zeroed(
                 device,
-                size.at(capacity, ONE_ROW),
-                wgpu::BufferUsages::empty(),
+                &label,
+                buffer.size.at(&largest),
+                wgpu::BufferUsages::STORAGE,
             )
         });
+        let (scratch, settings) = (scratch.collect(), Mutex::new(settings));
         Ok(Arc::new(Self {
-            name: plan.name.to_owned(),
-            device: device.clone(),
+            program,
+            variant,
             capacity,
-            rows: plan.rows,
-            range_shift: AtomicU64::new(0),
-            max_buffer_bytes: plan.max_buffer_bytes,
-            slots: plan.slots.to_vec(),
-            layout,
-            passes: passes.collect(),
-            scratch: scratch.collect(),
-            prepare: OnceLock::new(),
+            scratch,
+            settings,
         }))
     }
 
@@ -94,123 +67,77 @@ impl Kernel {
         self.capacity
     }
 
-    pub fn set_range_shift(&self, shift: u64) {
-        self.range_shift.store(shift, Ordering::Relaxed);
+    /// Changes these settings together.
+    pub fn set(&self, changes: &[(&str, u32)]) {
+        let params = &self.program.description.params;
+        for (param, value) in params.iter().zip(lock(&self.settings).iter_mut()) {
+            if let Some((_, new)) = changes.iter().find(|(name, _)| *name == param.name) {
+                *value = *new;
+            }
+        }
     }
 
     pub fn bind(self: &Arc<Self>, mut given: Vec<Slice>) -> Result<Bound, Error> {
-        let limits = self.device.limits();
-        let most = limits
-            .max_storage_buffer_binding_size
-            .min(self.max_buffer_bytes.into());
-        for (slot, slice) in self.slots.iter().zip(&mut given) {
+        let (description, limits) = (&self.program.description, self.device().limits());
+        let (largest, smallest) = (description.largest(self.capacity), description.smallest(0));
+        let most = self.program.max_binding_bytes(&limits);
+        for (buffer, slice) in description.buffers.iter().zip(&mut given) {
             // A buffer may be larger than a binding can be.
-            slice.size = slice.size.min(slot.size.at(self.capacity, 1)).min(most) / 4 * 4;
+            slice.size = slice.size.min(buffer.size.at(&largest)).min(most) / 4 * 4;
         }
-        let arguments = || self.slots.iter().zip(&given);
-        for (position, (slot, slice)) in arguments().enumerate() {
-            let (usage, alignment) = if slot.uniform {
-                (
+        let arguments = || description.buffers.iter().zip(&given);
+        let mut bindings = Vec::new();
+        for (at, (buffer, slice)) in arguments().enumerate() {
+            let is_indexed = description
+                .params
+                .iter()
+                .any(|it| it.origin == Origin::WordIndex(at));
+            let (usage, alignment) = match buffer.access {
+                Access::Uniform => (
                     wgpu::BufferUsages::UNIFORM,
                     limits.min_uniform_buffer_offset_alignment,
-                )
-            } else if slot.is_count {
-                (wgpu::BufferUsages::STORAGE, 4)
-            } else {
-                (
+                ),
+                _ => (
                     wgpu::BufferUsages::STORAGE,
                     limits.min_storage_buffer_offset_alignment,
-                )
+                ),
             };
-            slice.check(slot.name, usage, alignment.into())?;
-            slice.check_holds(slot.name, slot.size.at(0, ONE_ROW))?;
-            for (earlier_slot, earlier) in arguments().take(position) {
-                let both_used = earlier.size > 0 && slice.size > 0;
-                let written = earlier_slot.is_written() || slot.is_written();
-                if earlier.buffer == slice.buffer && both_used && written {
-                    let (first, second) = (earlier_slot.name, slot.name);
+            slice.check(buffer.name, usage, if is_indexed { 4 } else { alignment })?;
+            slice.check_holds(buffer.name, buffer.size.at(&smallest))?;
+            for (earlier_buffer, earlier) in arguments().take(at) {
+                let are_used = earlier.size > 0 && slice.size > 0;
+                let is_written =
+                    [earlier_buffer.access, buffer.access].contains(&Access::Write);
+                if earlier.buffer == slice.buffer && are_used && is_written {
+                    let (first, second) = (earlier_buffer.name, buffer.name);
                     return Err(Error::SharedBuffer { first, second });
                 }
             }
+            bindings.push(match slice.size {
+                // A binding can't be empty.
+                0 => zeroed(self.device(), &self.label(buffer.name), 4, usage),
+                _ => slice.widened_to(alignment),
+            });
         }
-        let mut count_index = 0;
-        let bindable = arguments().map(|(slot, slice)| match slice.size {
-            // A binding can't be empty.
-            0 => Slice::from(&zeroed(&self.device, 4, wgpu::BufferUsages::empty())),
-            _ if slot.is_count => {
-                let (aligned, index) = slice.around_word(&limits);
-                count_index = index;
-                aligned
-            }
-            _ => slice.clone(),
-        });
+        bindings.extend(self.scratch.iter().cloned());
         Ok(Bound {
             kernel: Arc::clone(self),
-            bindings: bindable
-                .chain(self.scratch.iter().map(Slice::from))
-                .collect(),
-            count_index,
             given,
+            bindings,
             last_direct: Mutex::new(None),
             last_indirect: Mutex::new(None),
         })
     }
-}
 
-fn check_limits(
-    limits: &wgpu::Limits,
-    plan: &Plan<'_>,
-    variant: &Variant<'_>,
-    capacity: u32,
-) -> Result<(), Error> {
-    let check = |limit, needed: u64, allowed: u64| {
-        if needed > allowed {
-            return Err(Error::LimitTooLow {
-                limit,
-                needed,
-                allowed,
-            });
-        }
-        Ok(())
-    };
-    let buffers =
-        plan.slots.iter().filter(|slot| !slot.uniform).count() + variant.scratch.len();
-    let allowed = limits.max_storage_buffers_per_shader_stage.into();
-    check(
-        "max_storage_buffers_per_shader_stage",
-        buffers as u64,
-        allowed,
-    )?;
-    let threads = variant.threads.into();
-    let allowed = limits.max_compute_invocations_per_workgroup.into();
-    check("max_compute_invocations_per_workgroup", threads, allowed)?;
-    let allowed = limits.max_compute_workgroup_size_x.into();
-    check("max_compute_workgroup_size_x", threads, allowed)?;
-    let (needed, allowed) = (
-        variant.workgroup_bytes,
-        limits.max_compute_workgroup_storage_size,
-    );
-    check(
-        "max_compute_workgroup_storage_size",
-        needed.into(),
-        allowed.into(),
-    )?;
-    let scratch = variant
-        .scratch
-        .iter()
-        .map(|size| size.at(capacity, ONE_ROW));
-    let scratch = scratch.max().unwrap_or(0);
-    check("max_buffer_size", scratch, limits.max_buffer_size)?;
-    let sizes = plan
-        .slots
-        .iter()
-        .map(|slot| slot.size.at(capacity, ONE_ROW));
-    let allowed = limits
-        .max_storage_buffer_binding_size
-        .min(plan.max_buffer_bytes.into());
-    check(
-        "max_storage_buffer_binding_size",
-        sizes.fold(scratch, u64::max),
-        allowed,
-    )
+    fn device(&self) -> &wgpu::Device {
+        &self.program.shared.device
+    }
+
+    fn variant(&self) -> &Variant {
+        &self.program.description.variants[self.variant]
+    }
+
+    fn label(&self, part: &str) -> String {
+        format!("{} {part}", self.program.description.name)
+    }
 }

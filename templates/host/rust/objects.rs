@@ -1,6 +1,6 @@
-pub(super) fn shader(device: &wgpu::Device, wgsl: &str) -> wgpu::ShaderModule {
+pub(super) fn shader(device: &wgpu::Device, label: &str, wgsl: &str) -> wgpu::ShaderModule {
     device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: None,
+        label: Some(label),
         source: wgpu::ShaderSource::Wgsl(wgsl.into()),
     })
 }
@@ -25,78 +25,93 @@ fn for_wgpu_30(wgsl: &str) -> String {
     text
 }
 
-pub(super) fn pipeline(
-    device: &wgpu::Device,
-    module: &wgpu::ShaderModule,
-    entry_point: &str,
-    layout: Option<&wgpu::PipelineLayout>,
-) -> wgpu::ComputePipeline {
-    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: Some(entry_point),
-        layout,
-        module,
-        entry_point: Some(entry_point),
-        compilation_options: wgpu::PipelineCompilationOptions {
-            // Kernels write workgroup memory before they read it.
-            zero_initialize_workgroup_memory: false,
-            ..Default::default()
-        },
-        cache: None,
-    })
+pub(super) struct Pipeline {
+    pub pipeline: wgpu::ComputePipeline,
+    layout: wgpu::BindGroupLayout,
+    entry_point: EntryPoint,
 }
 
-/// The parameters follow the other bindings.
-fn bind_group_layout(
-    device: &wgpu::Device,
-    mut kinds: Vec<wgpu::BufferBindingType>,
-) -> wgpu::BindGroupLayout {
-    let params = kinds.len() as u32;
-    kinds.push(wgpu::BufferBindingType::Uniform);
-    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty,
-            has_dynamic_offset: binding == params,
-            min_binding_size: None,
-        },
-        count: None,
-    };
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: None,
-        entries: &(0..).zip(kinds).map(entry).collect::<Vec<_>>(),
-    })
+impl Pipeline {
+    pub fn new(
+        device: &wgpu::Device,
+        module: &wgpu::ShaderModule,
+        entry_point: &EntryPoint,
+    ) -> Self {
+        let label = Some(&entry_point.name[..]);
+        let entry = |&(binding, access): &(u32, Access)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty: match access {
+                    Access::Read => wgpu::BufferBindingType::Storage { read_only: true },
+                    Access::Write => wgpu::BufferBindingType::Storage { read_only: false },
+                    Access::Uniform | Access::Params => wgpu::BufferBindingType::Uniform,
+                },
+                has_dynamic_offset: access == Access::Params,
+                min_binding_size: None,
+            },
+            count: None,
+        };
+        let entries = &entry_point.bindings.iter().map(entry).collect::<Vec<_>>();
+        let layout = device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let layouts = wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&layout)],
+            immediate_size: 0,
+        };
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&layouts)),
+            module,
+            entry_point: Some(&entry_point.name),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                // Kernels write workgroup memory before they read it.
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        Self {
+            pipeline,
+            layout,
+            entry_point: entry_point.clone(),
+        }
+    }
+
+    /// The slices are in the order of the entry point's bindings.
+    pub fn bind<'a>(
+        &self,
+        device: &wgpu::Device,
+        slices: impl IntoIterator<Item = &'a Slice>,
+    ) -> wgpu::BindGroup {
+        let numbers = self.entry_point.bindings.iter().map(|(number, _)| *number);
+        let resources = slices.into_iter().map(Slice::resource);
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(&self.entry_point.name),
+            layout: &self.layout,
+            entries: &numbers.zip(resources).map(entry).collect::<Vec<_>>(),
+        })
+    }
 }
 
-pub(super) fn bind_group(
-    device: &wgpu::Device,
-    layout: &wgpu::BindGroupLayout,
-    slices: &[Slice],
-) -> wgpu::BindGroup {
-    let resources = slices.iter().map(Slice::resource);
-    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-    device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout,
-        entries: &(0..).zip(resources).map(entry).collect::<Vec<_>>(),
-    })
-}
-
-/// A storage buffer, which may have another use too.
-fn zeroed(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
+fn zeroed(device: &wgpu::Device, label: &str, size: u64, usage: wgpu::BufferUsages) -> Slice {
+    Slice::from(&device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
         size,
-        usage: usage | wgpu::BufferUsages::STORAGE,
+        usage,
         mapped_at_creation: false,
-    })
+    }))
 }
 
-fn filled(device: &wgpu::Device, words: &[u32], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+fn filled(device: &wgpu::Device, label: &str, words: &[u32]) -> Slice {
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: None,
-        contents: &bytes,
-        usage,
-    })
+    Slice::from(
+        &device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some(label),
+            contents: &bytes,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE,
+        }),
+    )
 }

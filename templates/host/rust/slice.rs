@@ -31,8 +31,9 @@ impl Slice {
         &self,
         buffer: &'static str,
         usage: wgpu::BufferUsages,
-        alignment: u64,
+        alignment: u32,
     ) -> Result<(), Error> {
+        let alignment = u64::from(alignment);
         if !self.buffer.usage().contains(usage) {
             return Err(Error::MissingUsage { buffer, usage });
         }
@@ -57,15 +58,22 @@ impl Slice {
         Ok(())
     }
 
-    /// A slice that can be bound and that ends with this one's first word, and that word's index.
-    fn around_word(&self, limits: &wgpu::Limits) -> (Self, u32) {
-        let skipped = self.offset % u64::from(limits.min_storage_buffer_offset_alignment);
-        let aligned = Self {
+    /// Returns a slice with the same end, which starts where it can be bound.
+    fn widened_to(&self, alignment: u32) -> Self {
+        let skipped = self.offset % u64::from(alignment);
+        Self {
             buffer: self.buffer.clone(),
             offset: self.offset - skipped,
-            size: skipped + 4,
-        };
-        (aligned, skipped as u32 / 4)
+            size: self.size + skipped,
+        }
+    }
+
+    /// Returns the index of its first word in the slice that is bound for it.
+    fn word_in(&self, binding: &Self) -> u32 {
+        match self.size {
+            0 => 0,
+            _ => (self.offset - binding.offset) as u32 / 4,
+        }
     }
 
     fn resource(&self) -> wgpu::BindingResource<'_> {

@@ -5,7 +5,7 @@ use particles::{Gpu, Result, kernels};
 const LEN: u32 = 100_000;
 const SIDE: u32 = 64;
 
-/// For a position within the unit cube.
+/// The position must be within the unit cube.
 fn cell_of(position: [f64; 3]) -> u32 {
     position.iter().fold(0, |cell, coordinate| cell * SIDE + (coordinate * f64::from(SIDE)) as u32)
 }
