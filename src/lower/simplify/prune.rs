@@ -36,6 +36,9 @@ pub fn prune(
         values: HashMap::new(),
         variables: HashMap::new(),
         uses: Vec::new(),
+        callees,
+        settled: 0,
+        used_later: HashSet::new(),
     };
     copier.new.body = copier.block(body);
     copier.name_values();
@@ -133,6 +136,11 @@ struct Copier<'a> {
     variables: HashMap<Variable, Variable>,
     /// For each new value, this holds its old one and how often it is used.
     uses: Vec<(Value, usize)>,
+    callees: &'a dyn Fn(Handle<Function>) -> Effects,
+    /// This many values come before the latest branch or barrier.
+    settled: usize,
+    /// These are used beyond a branch or a barrier. Written there, they would keep their operands in registers.
+    used_later: HashSet<Value>,
 }
 
 impl Copier<'_> {
@@ -142,8 +150,16 @@ impl Copier<'_> {
                 let value = self.copy(range.clone().next().expect("each `Emit` has one value"));
                 *range = naga::Range::new_from_bounds(value, value);
             }
+            let is_boundary = match *statement {
+                Statement::Call { function, .. } => (self.callees)(function) == Effects::Writes,
+                Statement::If { .. } | Statement::Loop { .. } | Statement::ControlBarrier(_) => true,
+                _ => false,
+            };
             let parts = operands::of_statement(statement);
             parts.operands.into_iter().for_each(|operand| *operand = self.operand(*operand));
+            if is_boundary {
+                self.settled = self.uses.len();
+            }
             parts.blocks.into_iter().for_each(|inner| *inner = self.block(std::mem::take(inner)));
             parts.result.into_iter().for_each(|result| *result = self.copy(*result));
         }
@@ -153,6 +169,7 @@ impl Copier<'_> {
     fn operand(&mut self, old: Value) -> Value {
         let new = self.values.get(&old).copied().unwrap_or_else(|| self.copy(old));
         self.uses[new.index()].1 += 1;
+        self.used_later.extend((new.index() < self.settled).then_some(new));
         new
     }
 
@@ -212,7 +229,7 @@ impl Copier<'_> {
                 _ if expression.needs_pre_emit() || uses == 0 && name != Some(KEPT) => (false, 0),
                 Expression::Access { .. } | Expression::AccessIndex { .. } => (false, depth),
                 Expression::Load { .. } => (uses != 1, 0),
-                _ => (is_leaf || uses != 1 || depth >= MAX_DEPTH, depth + 1),
+                _ => (is_leaf || uses != 1 || self.used_later.contains(&value) || depth >= MAX_DEPTH, depth + 1),
             };
             depths.push(if is_written_apart { 0 } else { depth });
             let name = name.or((!is_leaf).then_some(fallback_name(&expression)));
