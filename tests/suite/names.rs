@@ -238,6 +238,8 @@ fn function_files() -> Vec<String> {
         .iter()
         .step_by(8)
         .chain(names.iter().filter(|name| ["read", "workgroup", "ret"].contains(&name.as_str())));
+    let mut distinct = BTreeSet::new();
+    let functions = functions.filter(|name| distinct.insert(name.to_lowercase().replace('_', "")));
     let functions = functions.map(|name| format!("{name} = reduce sum over u32 within wave\n")).filter(is_accepted);
     let base = format!("{BASE} {PLAIN_HASH} my_scan = {FUNCTION}\n");
     let functions: BTreeSet<_> = functions.collect();

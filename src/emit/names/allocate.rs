@@ -61,6 +61,12 @@ pub fn allocate<'a>(names: &Names, text: &'a str, language: Language, macros: &[
             Kind::Member(_) | Kind::Local(_) | Kind::Type if language == Language::Glsl && is_glsl_macro(wanted) => {
                 plain_spelling(wanted) + "_"
             }
+            // A struct would hide a built-in function that the file calls.
+            Kind::Type
+                if language == Language::Glsl && taken.language.contains(wanted) && wanted.starts_with("subgroup") =>
+            {
+                plain_spelling(wanted) + "_"
+            }
             _ => spellings[wanted.as_str()].clone(),
         };
         let name = match priority {

@@ -7,7 +7,7 @@ use naga::front::Typifier;
 use naga::proc::ResolveContext;
 use naga::{Block, Expression, Function, Handle, Literal, LocalVariable, Module, Span, Statement, Type, TypeInner};
 
-use super::summary::is_uniform;
+use super::summary::{KEPT, is_uniform};
 use crate::lower::builder::Value;
 use crate::lower::portable::operands;
 
@@ -134,9 +134,11 @@ impl<'a> Values<'a> {
         path.iter().fold(base, |base, &index| self.add(Expression::AccessIndex { base, index }))
     }
 
-    /// The first name that a value is given stays.
+    /// The first name that a value is given stays, unless a later one says to keep the value.
     pub fn name(&mut self, value: Value, name: &str) {
-        self.function.named_expressions.entry(value).or_insert_with(|| name.to_owned());
+        if name == KEPT || !self.function.named_expressions.contains_key(&value) {
+            self.function.named_expressions.insert(value, name.to_owned());
+        }
     }
 
     pub fn type_of(&mut self, value: Value) -> TypeInner {

@@ -32,8 +32,8 @@ const REDUCTION: Budget = Budget(PORTABLE_THREADS, 32, 32);
 const SINGLE_WORDS: Budget = Budget(PORTABLE_THREADS, 60, 60);
 /// Affine maps of two words run at 0.93 of a copy, and a segmented `u32` scan at 0.92.
 const FEW_THREADS: Budget = Budget(128, 64, 16);
-/// 2×2 matrices run at 0.90 of a copy.
-const FEW_THREADS_WIDE: Budget = Budget(128, 80, 16);
+/// 2×2 matrices run at 0.90 of a copy, and so do rows of `u32`s.
+const FEW_THREADS_LONG: Budget = Budget(128, 80, 16);
 /// A packed `vec3<f32>` runs at 0.87 of a copy.
 const OTHERS: Budget = Budget(PORTABLE_THREADS, 50, 50);
 /// A `u32` scan without waves runs at 0.88 of a copy, in squares with this side.
@@ -75,7 +75,8 @@ impl Tiler<'_> {
             // Each thread needs registers besides those for its elements, so fewer threads hold more between them.
             let fills_rounds = stride.is_power_of_two() && stride <= 32 && input == stride && value.stride <= stride;
             if strategy == Strategy::Wave && fills_rounds && (value.stride != 4 || restarts) {
-                return self.within(if stride >= 16 && !restarts { FEW_THREADS_WIDE } else { FEW_THREADS });
+                let has_registers_left = if restarts { stride == 4 && !kernel.parts.segmented } else { stride >= 16 };
+                return self.within(if has_registers_left { FEW_THREADS_LONG } else { FEW_THREADS });
             }
         }
         let Budget(threads, words, round_words) = match carry_words {

@@ -18,9 +18,7 @@ var<workgroup> looked_back: Progress;
 // This is rare and runs while our own tile fills the registers, so it is small rather than fast.
 fn recount(thread: Thread, tile: u32) -> Carry {
     var total = identity();
-    // With a constant end, drivers would unroll this.
-    let items = min(ITEMS_PER_THREAD * ROUNDS, params.len);
-    for (var item = 0u; item < items && is_active(thread); item++) {
+    for (var item = 0u; item < ITEMS_PER_THREAD * ROUNDS && is_active(thread); item++) {
         let index = placed(tile * TILE_LEN + thread.index * (ITEMS_PER_THREAD * ROUNDS) + item, tile_count() * TILE_LEN);
         if index < params.len {
             total = combine(total, load_element(index));

@@ -1,6 +1,6 @@
 //! needs: ACTIVE_THREADS ITEMS_PER_THREAD REVERSE ROWS SEGMENTED Thread block_start flags_word is_active params
 //! needs: placed row_width valid_items
-//! provides: RESTARTS restarts_at load_restarts item_restarts
+//! provides: RESTARTS shifted row_starts restarts_at load_restarts item_restarts
 
 // Says where the parts of a buffer begin. A thread gets that for its items as a bit for each.
 
@@ -8,6 +8,8 @@ const RESTARTS = SEGMENTED || ROWS;
 
 // A boundary lies before the element whose flag is set. A reverse scan restarts on its other side.
 const BOUNDARY_SHIFT = u32(REVERSE);
+
+const SPARE_BITS = 32u - min(ITEMS_PER_THREAD, 32u);
 
 // Each thread's flags of a round have a bit for each stripe.
 var<workgroup> flag_stripes: array<u32, ACTIVE_THREADS>;
@@ -42,14 +44,24 @@ fn segment_restarts(thread: Thread, loaded: u32) -> u32 {
     return restarts;
 }
 
-fn row_restarts(thread: Thread, first: u32) -> u32 {
-    var column = (block_start(thread, first) + BOUNDARY_SHIFT) % row_width();
-    var restarts = 0u;
-    for (var unroll_place = 0u; unroll_place < ITEMS_PER_THREAD; unroll_place++) {
-        restarts |= u32(column == 0u) << placed(unroll_place, ITEMS_PER_THREAD);
-        column = select(column + 1u, 0u, column + 1u == row_width());
+// Unlike `<<`, this gives zero for a long distance.
+fn shifted(bits: u32, distance: u32) -> u32 {
+    return select(0u, bits << (distance & 31u), distance < 32u);
+}
+
+// Returns a bit for each of ITEMS_PER_THREAD elements from this one on, which is set if a row starts with it.
+fn row_starts(index: u32) -> u32 {
+    var starts = 1u;
+    for (var unroll_rows = 1u; unroll_rows < ITEMS_PER_THREAD; unroll_rows *= 2u) {
+        starts |= shifted(starts, min(row_width(), 32u) * unroll_rows);
     }
-    return restarts;
+    let column = index % row_width();
+    return shifted(starts, select(row_width() - column, 0u, column == 0u)) & (0xffffffffu >> SPARE_BITS);
+}
+
+fn row_restarts(thread: Thread, first: u32) -> u32 {
+    let starts = row_starts(block_start(thread, first) + BOUNDARY_SHIFT);
+    return select(starts, reverseBits(starts) >> SPARE_BITS, REVERSE);
 }
 
 // Says whether a part begins with this element, in scan order.

@@ -1,4 +1,4 @@
-//! needs: ITEMS_PER_THREAD Items Thread block_start params row_width store_result valid_items
+//! needs: ITEMS_PER_THREAD Items Thread block_start params row_starts row_width shifted store_result valid_items
 //! provides: store_items
 
 // A reduction of rows is a scan that stores only the last result of each.
@@ -7,14 +7,16 @@ fn store_items(thread: Thread, first: u32, results: Items) {
     var items = results;
     let start = block_start(thread, first);
     let valid = valid_items(thread, start, params.len);
-    var row = start / row_width();
-    var column = start % row_width();
-    for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
-        column++;
-        if unroll_item < valid && (column == row_width() || unroll_item + 1u == valid) {
-            store_result(row, items[unroll_item]);
-            row++;
-            column = 0u;
+    // The buffer's last element ends a row too.
+    let last = select(0u, shifted(1u, valid - 1u), valid <= ITEMS_PER_THREAD);
+    let ends = (row_starts(start + 1u) & (last - 1u)) | last;
+    if valid > 0u && ends != 0u {
+        var row = start / row_width();
+        for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
+            if (ends & (1u << unroll_item)) != 0u {
+                store_result(row, items[unroll_item]);
+                row++;
+            }
         }
     }
 }

@@ -43,7 +43,8 @@ impl Compiler {
         folder.write("shader.hlsl", hlsl);
         let mut command = wine(&native::build("hlsl_compiler", MINGW, &[]));
         // Wine has an imitation of FXC, which must not be loaded instead.
-        command.env("WINEDLLOVERRIDES", "d3dcompiler_47=n");
+        // If a compiler crashed, Wine's debugger would wait for ever.
+        command.env("WINEDLLOVERRIDES", "d3dcompiler_47=n;winedbg.exe=d");
         command.arg(native::installed(LIBRARIES).join(library));
         command.args([entry_point, &format!("cs_{}", self.model().to_str())]).args(flags);
         command.args((self.model() == ShaderModel::V6_2).then_some("-enable-16bit-types"));
@@ -114,6 +115,6 @@ fn direct3d_12() -> Command {
     let flags = [&headers, &format!("{headers}/vkd3d"), library.to_str().unwrap(), "-Wl,--allow-shlib-undefined"];
     let mut command = Command::new(libraries.join("ld-linux-x86-64.so.2"));
     command.arg("--library-path").arg(libraries).arg(native::build("direct3d12", "cc", &flags));
-    command.env("VKD3D_DEBUG", "err").env("VKD3D_SHADER_DEBUG", "warn");
+    command.env("VKD3D_DEBUG", "err").env("VKD3D_SHADER_DEBUG", "err");
     command
 }
