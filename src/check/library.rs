@@ -10,23 +10,23 @@ use crate::diagnostic::{MAX_SHOWN, Problem, Span, nearest};
 use crate::interpret::{self, Code, Fault};
 use crate::syntax::{ast, identifiers};
 
-/// Goes before each of the user's names where it meets the templates.
+/// This goes before each of the user's names where it meets the templates.
 pub const PREFIX: &str = "user_";
 
-/// What naga reads before the user's text.
+/// naga reads this before the user's text.
 pub const PREAMBLE: &str = "enable f16, wgpu_f64;\n";
 
 #[derive(Debug)]
 pub struct Library {
     pub module: Module,
     pub code: Code,
-    /// The text of each declaration, by its name.
+    /// This holds the text of each declaration, by its name.
     declarations: HashMap<String, String>,
-    /// The types that statements name, by their text.
+    /// These are the types that statements name, by their text.
     types: HashMap<String, Handle<naga::Type>>,
 }
 
-/// One of the user's functions.
+/// This is one of the user's functions.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub library: Arc<Library>,
@@ -109,7 +109,7 @@ impl Library {
         None
     }
 
-    /// `Ok(None)` if the type has had its problem reported already.
+    /// Returns `Ok(None)` if the type has had its problem reported already.
     pub fn resolve(&self, written: &ast::Type, max_bytes: u32) -> Result<Option<Type>, Problem> {
         let resolved = self.types.get(&written.to_string()).map(|&ty| types::from_naga(&self.module, ty, max_bytes));
         resolved
@@ -132,7 +132,7 @@ impl Library {
         }
     }
 
-    /// The declarations that `roots` need, with every declared name prefixed.
+    /// Returns the declarations that `roots` need, with every declared name prefixed.
     pub fn text<'a>(&'a self, roots: impl IntoIterator<Item = &'a str>) -> String {
         let mut needed = BTreeSet::new();
         let mut waiting: Vec<&str> = roots.into_iter().collect();
@@ -144,7 +144,7 @@ impl Library {
         needed.into_iter().map(|name| self.prefixed(&self.declarations[name]) + "\n").collect()
     }
 
-    /// Also prefixes names that start with the prefix, so that no two names become one.
+    /// It also prefixes names that start with the prefix, so that no two names become one.
     pub fn prefixed(&self, text: &str) -> String {
         let (mut prefixed, mut copied) = (String::new(), 0);
         for span in identifiers(text) {
@@ -162,7 +162,7 @@ impl Function {
         &self.library.module.functions[self.handle]
     }
 
-    /// From `fn` to the end of the name.
+    /// The span is from `fn` to the end of the name.
     pub fn span(&self) -> Span {
         let start = source_span(self.library.module.functions.get_span(self.handle)).start;
         let text = &self.library.declarations[&self.name];
@@ -200,7 +200,7 @@ fn function_at_fault<'a>(text: &str, declarations: &'a [ast::Declaration]) -> Op
     functions.get(count.checked_sub(1)?)?.name.as_ref()
 }
 
-/// A message, labelled places and notes.
+/// This holds a message, labelled places and notes.
 type WgslError = (String, Vec<(naga::Span, String)>, Vec<String>);
 
 fn read(text: &str, declarations: &[ast::Declaration]) -> Result<(Module, Code), WgslError> {

@@ -34,7 +34,7 @@ fn at_most<'a>(limit: usize, things: &str, mut spans: impl Iterator<Item = &'a S
     Err(problem.help("split the program into several"))
 }
 
-/// The first type that is past a limit, and which limit.
+/// Returns the first type that is past a limit, and which limit.
 pub fn find_oversized(module: &Module) -> Option<(Handle<Type>, String)> {
     // A type comes after its parts.
     let mut depths: Vec<usize> = Vec::new();
@@ -55,7 +55,7 @@ pub fn find_oversized(module: &Module) -> Option<(Handle<Type>, String)> {
     None
 }
 
-/// Where a value of a type is first constructed, since naga knows the place of no type but a struct.
+/// Returns where a value of a type is first constructed, since naga knows the place of no type but a struct.
 pub fn place_of(module: &Module, wanted: Handle<Type>) -> naga::Span {
     let arenas = module.functions.iter().map(|(_, function)| &function.expressions).chain([&module.global_expressions]);
     let constructed = arenas.filter_map(|arena| {

@@ -1,47 +1,11 @@
-//! What a shader needs beyond basic compute, and which targets can't express it.
+//! Which targets can't express what a shader needs.
 
 use super::{Target, Unit};
-use crate::check::{Kernel, Scalar};
+use crate::check::Kernel;
 use crate::diagnostic::Problem;
-use crate::lower::Shader;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    Waves,
-    F16,
-    Int64,
-    F64,
-}
+use crate::lower::Feature;
 
 impl Feature {
-    /// In WebGPU's style, where WebGPU has it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Waves => "subgroups",
-            Self::F16 => "shader-f16",
-            Self::Int64 => "shader-int64",
-            Self::F64 => "shader-f64",
-        }
-    }
-
-    pub fn in_wgpu(self) -> &'static str {
-        match self {
-            Self::Waves => "SUBGROUP",
-            Self::F16 => "SHADER_F16",
-            Self::Int64 => "SHADER_INT64",
-            Self::F64 => "SHADER_F64",
-        }
-    }
-
-    pub fn description(self) -> &'static str {
-        match self {
-            Self::Waves => "wave operations",
-            Self::F16 => "`f16`",
-            Self::Int64 => "64-bit integers",
-            Self::F64 => "`f64`",
-        }
-    }
-
     fn is_lacking_in(self, target: Target) -> bool {
         match self {
             Self::Waves => false,
@@ -54,20 +18,8 @@ impl Feature {
 
 impl Unit<'_> {
     pub fn features(&self) -> Vec<Feature> {
-        of(&self.shader, self.uses_waves())
+        self.shader.features(self.uses_waves())
     }
-}
-
-pub fn of(shader: &Shader, uses_waves: bool) -> Vec<Feature> {
-    let of_scalar = |scalar| match scalar {
-        Scalar::F16 => Feature::F16,
-        Scalar::F64 => Feature::F64,
-        _ => Feature::Int64,
-    };
-    let mut features: Vec<_> = uses_waves.then_some(Feature::Waves).into_iter().collect();
-    features.extend(shader.optional_scalars().into_iter().map(of_scalar));
-    features.dedup();
-    features
 }
 
 pub fn suit(features: &[Feature], target: Target) -> bool {

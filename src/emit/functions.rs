@@ -20,7 +20,7 @@ impl<'a> FunctionFile<'a> {
     pub fn new(plans: &'a [&'a Plan]) -> Result<Self, Error> {
         let functions = lower_functions(plans)?;
         let uses_waves = plans.iter().any(|plan| plan.portable().strategy == Strategy::Wave);
-        Ok(Self { plans, features: features::of(&functions.shader, uses_waves), functions })
+        Ok(Self { plans, features: functions.shader.features(uses_waves), functions })
     }
 
     /// A target that has only kernels skips the functions, unless they are all there is.

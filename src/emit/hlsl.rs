@@ -33,7 +33,7 @@ pub fn needs(model: ShaderModel, features: &[Feature]) -> Vec<String> {
     [model_name(model)].into_iter().chain(others.map(String::from)).collect()
 }
 
-/// Everything after the header, with placeholders for names.
+/// Returns everything after the header, with placeholders for names.
 pub fn draft(unit: &Unit) -> Result<(String, Names), Error> {
     let (mut text, mut names) =
         patched(&unit.shader, Names::of_kernel, shader_model(unit), unit.plan.bindings.len() as u32)?;

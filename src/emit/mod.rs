@@ -24,7 +24,6 @@ pub mod unity;
 pub mod wgsl;
 
 pub use describe::describe;
-pub use features::Feature;
 #[cfg(feature = "cli")]
 pub use host::units;
 pub use target::Target;
@@ -32,7 +31,7 @@ pub use target::Target;
 use crate::Error;
 use crate::check::Strategy;
 use crate::diagnostic::Problem;
-use crate::lower::{Params, Shader, lower};
+use crate::lower::{Feature, Params, Shader, lower};
 use crate::plan::{Plan, Variant};
 use functions::FunctionFile;
 

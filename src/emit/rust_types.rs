@@ -15,7 +15,7 @@ pub fn identifier(name: &str) -> String {
     if KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("r#{name}") } else { name.into() }
 }
 
-/// An alias named after the binding.
+/// Returns an alias named after the binding.
 pub fn element(binding: &Binding, Contents { element, .. }: &Contents) -> String {
     let role = binding.role.word();
     let (name, constant) = (role.to_upper_camel_case(), role.to_shouty_snake_case());
@@ -28,7 +28,7 @@ pub fn element(binding: &Binding, Contents { element, .. }: &Contents) -> String
     )
 }
 
-/// A module for each layout in which these elements have structs. So kernels share their types.
+/// Returns a module for each layout in which these elements have structs. So kernels share their types.
 pub fn structs(elements: &[&Element]) -> String {
     let modules = [(false, "with WGSL's layout"), (true, "as `packed` kernels have them")].map(|(packed, layout)| {
         let mut writer = Writer::new(packed);
@@ -61,7 +61,7 @@ impl Writer {
         Self { packed, structs: BTreeMap::new() }
     }
 
-    /// The type as an item of an array, where a `vec3` takes the room of four.
+    /// Returns the type as an item of an array, where a `vec3` takes the room of four.
     fn padded(&mut self, ty: &Type, path: &str) -> String {
         match *ty {
             Type::Vector(3, scalar) if !self.packed => self.exact(&Type::Vector(4, scalar), path),

@@ -32,7 +32,7 @@ pub fn browser_body(unit: &Unit) -> Result<String, Error> {
     Ok(browser_prelude(unit).to_owned() + &body(unit)?)
 }
 
-/// What browsers need before the [`body`].
+/// Returns what browsers need before the [`body`].
 pub fn browser_prelude(unit: &Unit) -> &'static str {
     if unit.uses_waves() { patches::WEBGPU_WAVE_DIRECTIVES } else { "" }
 }

@@ -5,7 +5,7 @@ use naga::{BinaryOperator, BuiltIn, GlobalVariable, Handle, MathFunction, Scalar
 use super::effect::Effect;
 use super::number::Number;
 
-/// The consecutive slots of one value. A pointer is one slot. It holds the index of another, or an
+/// A place is the consecutive slots of one value. A pointer is one slot. It holds the index of another, or an
 /// offset in scalars from the start of a global variable.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
@@ -35,12 +35,12 @@ pub enum Instruction {
         to: Place,
         from: Place,
     },
-    /// The commonest `Copy`.
+    /// This is the commonest `Copy`.
     Move {
         to: usize,
         from: usize,
     },
-    /// The commonest `Binary`: on two `u32`s or `bool`s.
+    /// This is the commonest `Binary`: on two `u32`s or `bool`s.
     Word {
         op: BinaryOperator,
         to: usize,
@@ -98,7 +98,7 @@ pub enum Instruction {
         to: Place,
         arguments: Box<[Place; 4]>,
     },
-    /// Advances a pointer by `index` items, of which there are `count`.
+    /// It advances a pointer by `index` items, of which there are `count`.
     Offset {
         to: usize,
         pointer: usize,
@@ -143,19 +143,19 @@ pub struct Entry {
     pub builtins: Vec<(BuiltIn, Place)>,
     pub result: Place,
     pub frame: Place,
-    /// Whether it, or anything that it calls, has an [`Effect`].
+    /// This says whether it, or anything that it calls, has an [`Effect`].
     pub has_effects: bool,
     pub takes_pointers: bool,
 }
 
-/// Where an instruction comes from.
+/// This says where an instruction comes from.
 #[derive(Clone, Copy, Debug)]
 pub struct Site {
     pub span: Span,
     pub function: usize,
-    /// How many of its function's loops it is in.
+    /// This says how many of its function's loops it is in.
     pub loops: usize,
-    /// What it indexes, if that is a global variable.
+    /// This says what it indexes, if that is a global variable.
     pub variable: Option<Handle<GlobalVariable>>,
 }
 
@@ -165,9 +165,9 @@ pub struct Code {
     pub(super) sites: Vec<Site>,
     /// The slots before anything has run: the functions' frames, and then the constants.
     pub(super) slots: Vec<Number>,
-    /// The module's functions, and then its entry points.
+    /// These are the module's functions, and then its entry points.
     pub(super) functions: Vec<Entry>,
-    /// The name of each global variable, and its number of scalars unless the host decides that.
+    /// This holds the name of each global variable, and its number of scalars unless the host decides that.
     pub(super) globals: Vec<(String, Option<usize>)>,
 }
 
@@ -178,7 +178,7 @@ impl Code {
         (name, *len)
     }
 
-    /// Of one invocation.
+    /// Returns the size of one invocation.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.slots[..])
     }

@@ -59,7 +59,7 @@ pub enum WaveOperation {
     Collective(SubgroupOperation, CollectiveOperation),
 }
 
-/// The arithmetic of wave operations and atomics.
+/// This is the arithmetic of wave operations and atomics.
 pub fn combine(operation: SubgroupOperation, scalar: Scalar, a: Number, b: Number) -> Number {
     let binary = |op| number::narrow(scalar, number::binary(op, scalar, a, b));
     let holds = |op| number::binary(op, scalar, a, b) != 0;

@@ -19,7 +19,7 @@ const LEAST_PATIENT_STEPS: usize = 2_000;
 pub struct Fault {
     pub message: String,
     pub span: Span,
-    /// Where it was running, if it was.
+    /// This says where it was running, if it was.
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub function: String,
     pub is_endless: bool,
@@ -47,13 +47,13 @@ pub struct Invocation<'a> {
     position: usize,
     /// The position of each call and loop that it is in, and the loop's iteration.
     path: Vec<(usize, usize)>,
-    /// The components of a result whose operands are still needed.
+    /// These are the components of a result whose operands are still needed.
     pub(super) pending: Vec<Number>,
-    /// Whether floats round to their own type. If not, they keep the precision of `f64`.
+    /// This says whether floats round to their own type. If not, they keep the precision of `f64`.
     pub rounds: bool,
-    /// The greatest magnitude that float arithmetic has given.
+    /// This is the greatest magnitude that float arithmetic has given.
     pub largest: f64,
-    /// The errors to add to float arithmetic.
+    /// These are the errors to add to float arithmetic.
     pub skew: Option<Skew>,
     steps: usize,
     longest_call: Option<usize>,
@@ -82,7 +82,7 @@ impl<'a> Invocation<'a> {
         self.call_within(STEP_LIMIT, function, arguments)
     }
 
-    /// As [`Self::call`], for a result that can be done without. Only the first endless call takes long.
+    /// Does what [`Self::call`] does, for a result that can be done without. Only the first endless call takes long.
     pub fn attempt(&mut self, function: Handle<Function>, arguments: &[&[Number]]) -> Result<&[Number], Fault> {
         let longest = self.longest_call.filter(|_| self.has_been_endless);
         let limit = longest.map_or(STEP_LIMIT, |steps| (PATIENCE * steps).clamp(LEAST_PATIENT_STEPS, STEP_LIMIT));
@@ -109,7 +109,7 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    /// The steps that the last call took, whether or not it finished.
+    /// Returns the steps that the last call took, whether or not it finished.
     pub fn steps(&self) -> usize {
         self.steps
     }
@@ -228,7 +228,7 @@ impl<'a> Invocation<'a> {
     }
 }
 
-/// What the owner of a whole workgroup needs.
+/// This is what the owner of a whole workgroup needs.
 #[cfg(feature = "cli")]
 impl<'a> Invocation<'a> {
     /// `builtin` gives a scalar as the first of three.

@@ -182,7 +182,7 @@ fn determinant(matrix: &[f64]) -> f64 {
     if size == 0 { 1.0 } else { (0..size).map(cofactor).sum() }
 }
 
-/// The functions that put several small numbers in one word, or take them out.
+/// Computes the functions that put several small numbers in one word, or take them out.
 fn packing(function: F, a: &[Number], b: &[Number], out: &mut Vec<Number>) -> Option<()> {
     let pack = |field: &dyn Fn(Number) -> u64| {
         let bits = 32 / a.len() as u64;

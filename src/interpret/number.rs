@@ -3,7 +3,7 @@
 use half::f16;
 use naga::{BinaryOperator as Op, Literal, Scalar, ScalarKind as Kind, UnaryOperator};
 
-/// A scalar of any type, widened: a float is the bits of an `f64`, and an integer is extended by its sign.
+/// This is a scalar of any type, widened: a float is the bits of an `f64`, and an integer is extended by its sign.
 pub type Number = u64;
 
 /// Marks what a lane gets from one that isn't active. No scalar of 32 bits or fewer widens to this, and
@@ -28,7 +28,7 @@ pub fn float(number: Number) -> f64 {
     f64::from_bits(number)
 }
 
-/// From the bits that the scalar has in memory.
+/// Takes the bits that the scalar has in memory.
 pub fn from_bits(scalar: Scalar, bits: u64) -> Number {
     match (scalar.kind, scalar.width) {
         (Kind::Float, 2) => f16::from_bits(bits as u16).to_f64().to_bits(),

@@ -6,10 +6,10 @@ use super::Invocation;
 use super::code::Instruction;
 use super::number::{float, narrow};
 
-/// The greatest error of a result that rounds, in units of the last place.
+/// This is the greatest error of a result that rounds, in units of the last place.
 const ROUNDINGS: f64 = 8.0;
 
-/// Chooses each instruction's error. Two that differ only in `sign` err in opposite directions throughout.
+/// It chooses each instruction's error. Two that differ only in `sign` err in opposite directions throughout.
 #[derive(Clone, Copy)]
 pub struct Skew {
     pub seed: u64,

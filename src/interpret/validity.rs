@@ -19,7 +19,7 @@ pub fn complete_returns(module: &mut Module) {
     }
 }
 
-/// The ways in which control may leave some statements, other than by returning.
+/// These are the ways in which control may leave some statements, other than by returning.
 #[derive(Clone, Copy, Default)]
 struct Exits {
     goes_on: bool,

@@ -4,6 +4,7 @@ mod bits;
 mod buffers;
 pub mod builder;
 mod elements;
+mod features;
 mod functions;
 mod held;
 mod hooks;
@@ -19,6 +20,7 @@ use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Expression, Module};
 
+pub use features::Feature;
 pub use functions::{Functions, OWN_PREFIX, lower_functions};
 
 use crate::Error;

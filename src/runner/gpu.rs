@@ -6,7 +6,8 @@ use anyhow::{Context, bail};
 use pollster::block_on;
 use wgpu::{BufferUsages, DeviceType, Features};
 
-use crate::emit::{Feature, Unit};
+use crate::emit::Unit;
+use crate::lower::Feature;
 use crate::plan::{MAX_BUFFER_BYTES, Plan};
 
 #[derive(Debug, thiserror::Error)]
@@ -30,7 +31,7 @@ pub struct Gpu {
     first_error: Arc<OnceLock<String>>,
 }
 
-/// The most capable first. There is at least one.
+/// Returns at least one, with the most capable first.
 pub fn adapters() -> anyhow::Result<Vec<wgpu::Adapter>> {
     let flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
     let descriptor = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
@@ -87,7 +88,7 @@ impl Gpu {
         self.info.device_type == DeviceType::Cpu
     }
 
-    /// The variants that the device can run, in order of preference. There is at least one.
+    /// Returns the variants that the device can run, in order of preference. There is at least one.
     pub fn units<'a>(&self, plan: &'a Plan) -> anyhow::Result<Vec<Unit<'a>>> {
         let lacking = |unit: &Unit| {
             unit.features().into_iter().find(|&feature| !self.device.features().contains(features(&[feature])))
@@ -119,7 +120,7 @@ impl Gpu {
         self.first_error.get().map_or(Ok(()), |error| bail!("{} failed: {error}", self.info.name))
     }
 
-    /// As [`Self::check`], after compiling this shader. wgpu's error leaves out what is wrong with it.
+    /// Does what [`Self::check`] does, after compiling this shader. wgpu's error leaves out what is wrong with it.
     pub(super) fn check_shader(&self, wgsl: &str) -> anyhow::Result<()> {
         let Err(error) = self.check() else { return Ok(()) };
         let info = block_on(super::host::shader(&self.device, "refused", wgsl).get_compilation_info());

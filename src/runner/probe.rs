@@ -7,7 +7,7 @@ use super::{Gpu, host};
 use crate::emit::description::{Access, EntryPoint};
 
 impl Gpu {
-    /// The wave width in a workgroup of this size. Fails unless a wave holds consecutive threads, in order.
+    /// Returns the wave width in a workgroup of this size. It fails unless a wave holds consecutive threads, in order.
     pub fn wave_width(&self, threads: u32) -> anyhow::Result<u32> {
         let wgsl = format!("const THREADS = {threads}u;\n{}", include_str!("../../templates/device/probe.wgsl"));
         let mut words = vec![u32::MAX; threads as usize * 3];

@@ -18,7 +18,7 @@ const COPY_THREADS: u32 = 256;
 pub type Timestamps<'a> = Option<wgpu::ComputePassTimestampWrites<'a>>;
 
 impl Gpu {
-    /// The median time of the recorded work, which is one compute pass, in seconds.
+    /// Returns the median time of the recorded work, which is one compute pass, in seconds.
     pub(super) fn time(
         &self,
         record: impl Fn(&mut wgpu::CommandEncoder, Timestamps) -> anyhow::Result<()>,
@@ -59,7 +59,7 @@ impl Gpu {
         Ok(median as f64 * f64::from(self.queue.get_timestamp_period()) * 1e-9)
     }
 
-    /// The median time to copy these words, less the last few that don't fill a `vec4`.
+    /// Returns the median time to copy these words, less the last few that don't fill a `vec4`.
     pub fn time_copy(&self, words: &[u32]) -> anyhow::Result<f64> {
         let words = if words.len() < 4 { &[1; 4] } else { &words[..words.len() / 4 * 4] };
         let (source, destination) = (self.upload(words)?, self.buffer(words.len(), BufferUsages::STORAGE)?);

@@ -7,13 +7,13 @@ use std::rc::Rc;
 use crate::diagnostic::{Problem, Span};
 use crate::syntax::ast::Declaration;
 
-/// In all mentions of constants together. A scalar, a vector and a matrix each count as one.
+/// All mentions of constants together may have this many values. A scalar, a vector and a matrix each count as one.
 const MAX_VALUES: u64 = 1 << 22;
 
-/// At least as large as a value.
+/// This is at least as large as a value.
 #[derive(Clone, Default)]
 struct Size {
-    /// Zero for anything but an array or a struct.
+    /// This is zero for anything but an array or a struct.
     values: u64,
     largest_part: Option<Rc<Size>>,
 }
@@ -58,7 +58,7 @@ struct Counter<'a> {
 
 type Word<'a> = (&'a str, usize);
 
-/// The rest of a declaration, and the constants that it has declared so far.
+/// This holds the rest of a declaration, and the constants that it has declared so far.
 struct Cursor<'a> {
     words: std::iter::Peekable<std::vec::IntoIter<Word<'a>>>,
     locals: HashMap<&'a str, Size>,
@@ -71,7 +71,7 @@ impl Cursor<'_> {
 }
 
 impl<'a> Counter<'a> {
-    /// The size of a constant, or of a type's zero value.
+    /// Returns the size of a constant, or of a type's zero value.
     fn declaration(&mut self, declaration: &Declaration) -> Result<Size, Span> {
         let start = declaration.span.start;
         if let Some(size) = self.sizes.get(&start) {

@@ -14,7 +14,8 @@ pub fn declare_push_constants(glsl: &str) -> String {
     mend_lines(glsl, declare)
 }
 
-/// What kernels use. naga requires every extension for waves if it sees an operation, and none for the built-ins alone.
+/// Kernels use these. naga requires every extension for waves if it sees an operation, and none for the built-ins
+/// alone.
 const WAVE_EXTENSIONS: [&str; 4] = ["basic", "ballot", "shuffle", "shuffle_relative"];
 
 /// naga names GLSL's buffers by their numbers.

@@ -18,7 +18,8 @@ pub fn name_constant_buffer(hlsl: &str, names: &mut Names, binding: &str) -> Res
 const JOIN: &str = "return asdouble($.x, $.y);";
 const SPLIT: &str = "uint low, high;\n    asuint($, low, high);\n    return uint2(low, high);";
 
-/// The functions that put an `f64` together and take it apart, for the templates and for users, with their HLSL.
+/// These are the functions that put an `f64` together and take it apart, for the templates and for users, with their
+/// HLSL.
 const DOUBLE_CASTS: [(&str, &str); 4] =
     [("join_f64", JOIN), ("split_f64", SPLIT), (FROM_WORDS, JOIN), (TO_WORDS, SPLIT)];
 
@@ -159,7 +160,7 @@ fn replace_ternaries(mut line: String) -> String {
     line
 }
 
-/// The position of the first `wanted` that is in no brackets.
+/// Returns the position of the first `wanted` that is in no brackets.
 fn at_top_level(
     mut text: impl Iterator<Item = (usize, char)>,
     [enter, leave]: [char; 2],

@@ -7,12 +7,12 @@ use naga::{Expression, Handle, LocalVariable};
 use crate::interpret::code::Place;
 use crate::interpret::number::Number;
 
-/// The slots that never change. Each value is there once.
+/// These are the slots that never change. Each value is there once.
 pub struct Constants {
     start: usize,
     numbers: Vec<Number>,
     places: HashMap<Vec<Number>, Place>,
-    /// Scalars asked for, repeats included, which bounds the time taken.
+    /// This counts the scalars asked for, repeats included, which bounds the time taken.
     pub uses: usize,
 }
 
@@ -30,7 +30,7 @@ impl Constants {
         })
     }
 
-    /// The scalar in this place, if that is all it holds and it is a constant.
+    /// Returns the scalar in this place, if that is all it holds and it is a constant.
     pub fn get(&self, place: Place) -> Option<Number> {
         self.numbers.get(place.start.checked_sub(self.start)?).copied().filter(|_| place.len == 1)
     }
@@ -40,7 +40,7 @@ impl Constants {
     }
 }
 
-/// The scalar variables that are certain to hold a constant at the point being compiled.
+/// These are the scalar variables that are certain to hold a constant at the point being compiled.
 #[derive(Default)]
 pub struct Known {
     values: HashMap<Handle<LocalVariable>, Place>,

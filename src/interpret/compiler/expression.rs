@@ -56,7 +56,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// The value, if it is one scalar that is always the same.
+    /// Returns the value, if it is one scalar that is always the same.
     pub(super) fn number(&mut self, value: Value) -> Result<Option<Number>, Fault> {
         let place = self.place(value)?;
         Ok(self.constants.get(place))
@@ -88,7 +88,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    /// Where a pointer into a global variable points.
+    /// Returns where a pointer into a global variable points.
     pub(super) fn address(&mut self, pointer: Value) -> Result<Option<Address>, Fault> {
         let Some(variable) = self.global(pointer) else { return Ok(None) };
         let is_atomic = matches!(self.pointee(pointer), Some(TypeInner::Atomic(_)));
@@ -226,7 +226,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    /// The slots in each item of a vector, matrix or array, and how many items it has.
+    /// Returns the slots in each item of a vector, matrix or array, and how many items it has.
     fn items(&self, ty: &TypeInner) -> (usize, usize) {
         let stride = match *ty {
             TypeInner::Matrix { rows, .. } => rows as usize,
@@ -237,7 +237,7 @@ impl<'a> Compiler<'a> {
         (stride, if ty.is_dynamically_sized(&self.module.types) { 1 << 32 } else { self.len(ty) / stride })
     }
 
-    /// The type of a value, or of what a pointer points to.
+    /// Returns the type of a value, or of what a pointer points to.
     fn indexed(&self, base: Value) -> TypeInner {
         self.pointee(base).unwrap_or_else(|| self.type_of(base).clone())
     }

@@ -19,7 +19,7 @@ use constants::{Constants, Known};
 /// Scalars in the variables and values of a chain of calls, and in all uses of constants.
 const MAX_SLOTS: usize = 1 << 22;
 
-/// Scalars in one value.
+/// One value may have this many scalars.
 const MAX_VALUE: usize = 1 << 14;
 
 impl Code {
@@ -84,12 +84,12 @@ struct Compiler<'a> {
     code: &'a mut Code,
     constants: &'a mut Constants,
     entry: Entry,
-    /// The end of the highest frame among the functions that this one calls.
+    /// This is the end of the highest frame among the functions that this one calls.
     callees_end: usize,
     variables: Vec<Place>,
     known: Known,
     places: Vec<Option<Place>>,
-    /// Jumps that wait for the end of the innermost loop or switch, or for its `continuing`.
+    /// These are jumps that wait for the end of the innermost loop or switch, or for its `continuing`.
     breaks: Vec<usize>,
     continues: Vec<usize>,
     loops: usize,
@@ -133,7 +133,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// A block that may not run.
+    /// Compiles a block that may not run.
     fn branch(&mut self, block: &Block) -> Result<(), Fault> {
         let before = self.known.mark();
         self.block(block)?;
@@ -227,7 +227,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// The place for what a statement gives, which is empty if that is nothing.
+    /// Returns the place for what a statement gives, which is empty if that is nothing.
     fn result(&mut self, result: Option<Handle<Expression>>) -> Result<Place, Fault> {
         let Some(result) = result else { return Ok(Place::default()) };
         let place = self.allocate(self.len(self.type_of(result)))?;

@@ -7,7 +7,7 @@ use super::polyfills::{call, call_for_each};
 use super::rewriter::Rewriter;
 use crate::lower::builder::Value;
 
-/// The function, the scalar of its first argument, and the arguments.
+/// Returns the function, the scalar of its first argument, and the arguments.
 pub fn as_call(it: &Rewriter, expression: &Expression) -> Option<(F, Scalar, Vec<Value>)> {
     let Expression::Math { fun, arg, arg1, arg2, arg3 } = *expression else { return None };
     Some((fun, it.scalar_of(arg)?, [Some(arg), arg1, arg2, arg3].into_iter().flatten().collect()))

@@ -43,7 +43,7 @@ fn parts(it: &Rewriter, value: Value) -> Vec<Value> {
     operands::of_expression(&mut it.expression(value).clone()).into_iter().map(|part| *part).collect()
 }
 
-/// Whether a parser would take it for one, or naga's validator, which looks through a `let` of a vector.
+/// Says whether a parser would take it for one, or naga's validator, which looks through a `let` of a vector.
 pub fn is_constant(it: &Rewriter, value: Value) -> bool {
     let is_built = |value| matches!(it.expression(value), Expression::Splat { .. } | Expression::Compose { .. });
     let is_part_constant = |part| {

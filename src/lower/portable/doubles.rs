@@ -10,7 +10,8 @@ use super::polyfills::{call, call_for_each, for_each};
 use super::rewriter::Rewriter;
 use crate::lower::builder::Value;
 
-/// Functions between an `f64` and a `vec2<u32>`. They return zero until a patch of the HLSL gives them their bodies.
+/// These are functions between an `f64` and a `vec2<u32>`. They return zero until a patch of the HLSL gives them their
+/// bodies.
 pub const TO_WORDS: &str = "double_to_words";
 pub const FROM_WORDS: &str = "double_from_words";
 

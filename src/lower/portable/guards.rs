@@ -21,7 +21,7 @@ pub fn shift(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
     Some(it.binary(op, left, right))
 }
 
-/// For the integers of 32 bits, which are all that GLSL has.
+/// This is for the integers of 32 bits, which are all that GLSL has.
 pub fn division(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
     let Expression::Binary { op: op @ (Op::Divide | Op::Modulo), left, right } = *expression else { return None };
     let name = match (it.scalar_of(left)?, it.expression(right)) {

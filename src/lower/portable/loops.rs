@@ -59,7 +59,7 @@ fn used_in(it: &Rewriter, mut block: Block) -> BTreeSet<Value> {
 }
 
 enum Saved {
-    /// A pointer to the variable that holds it.
+    /// This is a pointer to the variable that holds it.
     Value(Value),
     /// No variable can hold a pointer, so variables hold its indices.
     Pointer(Value, Vec<Step>),

@@ -46,7 +46,7 @@ fn is_array_of_them(it: &Rewriter, ty: naga::Handle<naga::Type>) -> bool {
     matches!(ty, TypeInner::Array { .. }) && has_two_rows(it, ty)
 }
 
-/// Whether this points to such a matrix, or an array of them, within a struct.
+/// Says whether this points to such a matrix, or an array of them, within a struct.
 fn is_split(it: &Rewriter, pointer: Value) -> bool {
     let is_in_struct = |base| matches!(it.content_of(base), TypeInner::Struct { .. }) || is_split(it, base);
     has_two_rows(it, &it.content_of(pointer)) && it.base_of(pointer).is_some_and(is_in_struct)
@@ -57,7 +57,7 @@ fn is_in_array(it: &Rewriter, pointer: Value) -> bool {
     is_array(pointer) || it.base_of(pointer).is_some_and(is_array)
 }
 
-/// The number of elements or columns, and `None` for a column.
+/// Returns the number of elements or columns, and `None` for a column.
 fn part_count(it: &Rewriter, value: Value) -> Option<u32> {
     match it.content_of(value) {
         TypeInner::Matrix { columns, .. } => Some(columns as u32),

@@ -48,7 +48,7 @@ const FOR_USERS: &[Rule] = &[
 const FOR_TEMPLATES: &[Rule] =
     &[Rule::Statement(matrices::store_by_columns), Rule::Expression(matrices::read_by_columns)];
 
-/// The languages for which we, but not wgpu, need more.
+/// These are the languages for which we, but not wgpu, need more.
 #[derive(Clone, Copy)]
 pub enum Language {
     Glsl,

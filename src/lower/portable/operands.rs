@@ -49,7 +49,7 @@ pub fn of_expression(expression: &mut Expression) -> Vec<&mut Value> {
     }
 }
 
-/// The type that an expression names, if it names one.
+/// Returns the type that an expression names, if it names one.
 pub fn type_in(expression: &mut Expression) -> Option<&mut Handle<Type>> {
     match expression {
         Expression::ZeroValue(ty)
@@ -62,7 +62,7 @@ pub fn type_in(expression: &mut Expression) -> Option<&mut Handle<Type>> {
     }
 }
 
-/// Every mention of a type in a function.
+/// Returns every mention of a type in a function.
 pub fn types_in(function: &mut Function) -> impl Iterator<Item = &mut Handle<Type>> {
     let arguments = function.arguments.iter_mut().map(|argument| &mut argument.ty);
     arguments
@@ -71,15 +71,15 @@ pub fn types_in(function: &mut Function) -> impl Iterator<Item = &mut Handle<Typ
         .chain(function.expressions.iter_mut().filter_map(|(_, expression)| type_in(expression)))
 }
 
-/// The parts of one statement. An `Emit` has none.
+/// These are the parts of one statement. An `Emit` has none.
 #[derive(Default)]
 pub struct Parts<'a> {
-    /// Values that the statement reads before it runs its blocks.
+    /// These are values that the statement reads before it runs its blocks.
     pub operands: Vec<&'a mut Value>,
     pub blocks: Vec<&'a mut Block>,
     /// A loop reads this after its blocks, which may define it.
     pub break_if: Option<&'a mut Value>,
-    /// The expression that the statement defines.
+    /// This is the expression that the statement defines.
     pub result: Option<&'a mut Value>,
 }
 

@@ -5,7 +5,7 @@ use naga::{AddressSpace, Expression, FunctionArgument, Statement, TypeInner};
 use super::rewriter::{Rewriter, Step};
 use crate::lower::builder::Value;
 
-/// How a callee gets one of its old arguments from its new ones.
+/// This says how a callee gets one of its old arguments from its new ones.
 #[derive(Debug)]
 struct Source {
     argument: u32,

@@ -55,7 +55,7 @@ pub fn copy_array_member(it: &mut Rewriter, statement: &Statement) -> Option<()>
     Some(())
 }
 
-/// The matrix, its number of columns, and the index.
+/// Returns the matrix, its number of columns, and the index.
 fn computed_column(it: &Rewriter, pointer: Value) -> Option<(Value, u32, Value)> {
     let Expression::Access { base, index } = *it.expression(pointer) else { return None };
     let TypeInner::Matrix { columns, .. } = it.content_of(base) else { return None };

@@ -10,7 +10,7 @@ use naga::{
 use super::{Rewriter, Rule};
 use crate::lower::builder::Value;
 
-/// From a value, or a pointer, to one of its parts.
+/// A step leads from a value, or a pointer, to one of its parts.
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
     Fixed(u32),
@@ -30,13 +30,13 @@ impl Rewriter<'_, '_> {
         self.type_of(value).pointer_space().is_some()
     }
 
-    /// The type of a value, or of what it points to.
+    /// Returns the type of a value, or of what it points to.
     pub fn content_of(&self, value: Value) -> TypeInner {
         let ty = self.type_of(value);
         ty.pointer_base_type().map_or_else(|| ty.clone(), |base| base.inner_with(&self.module.types).clone())
     }
 
-    /// As [`Self::content_of`].
+    /// Returns the handle of [`Self::content_of`].
     pub fn content_handle(&mut self, value: Value) -> Handle<Type> {
         let resolution = self.type_of(value).pointer_base_type().unwrap_or_else(|| self.types[value].clone());
         resolution.handle().unwrap_or_else(|| self.intern(self.content_of(value)))
@@ -50,7 +50,7 @@ impl Rewriter<'_, '_> {
         self.new.named_expressions.contains_key(&value)
     }
 
-    /// The whole that a part is reached from, and the way from there.
+    /// Returns the whole that a part is reached from, and the way from there.
     pub fn path_to(&self, part: Value) -> (Value, Vec<Step>) {
         let (base, step) = match *self.expression(part) {
             Expression::Access { base, index } => (base, Step::Computed(index)),
@@ -62,7 +62,7 @@ impl Rewriter<'_, '_> {
         (whole, steps)
     }
 
-    /// What an element or a member is part of.
+    /// Returns what an element or a member is part of.
     pub fn base_of(&self, value: Value) -> Option<Value> {
         match *self.expression(value) {
             Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => Some(base),

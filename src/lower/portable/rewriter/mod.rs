@@ -27,12 +27,12 @@ pub enum Rule {
     Original(fn(&mut Rewriter, &Statement) -> Option<()>),
 }
 
-/// What outlasts the rewriting of one function.
+/// This holds what outlasts the rewriting of one function.
 struct Pass<'a> {
-    /// For users' functions, and for those that rules add.
+    /// These are for users' functions, and for those that rules add.
     rules: &'a [Rule],
     added: HashMap<String, Handle<Function>>,
-    /// Users' functions as they were, by their new handles.
+    /// These are users' functions as they were, by their new handles.
     originals: HashMap<Handle<Function>, Function>,
 }
 
@@ -82,10 +82,10 @@ pub struct Rewriter<'a, 'p> {
     pub old: &'a Function,
     /// Its body is the block that is being written.
     new: Function,
-    /// What stands for each of the old expressions.
+    /// This holds what stands for each of the old expressions.
     copies: Vec<Option<Value>>,
     types: Typifier,
-    /// The rules that apply to what is built now.
+    /// These are the rules that apply to what is built now.
     rules: &'p [Rule],
     has_changed: bool,
 }
