@@ -68,10 +68,12 @@ impl Language {
         let stems: BTreeSet<_> = plain.iter().map(|(_, plain)| plain.trim_end_matches('_')).collect();
         let by_naga: HashMap<_, _> = stems.iter().copied().zip(self.spelled_by_naga(&stems)).collect();
         let spell = |plain: &str| {
-            let spelled = &by_naga[plain.trim_end_matches('_')];
+            let spelled = by_naga[plain.trim_end_matches('_')].as_str();
+            // naga keeps clear of its own helpers' prefix, but we rename those instead.
+            let spelled = spelled.strip_prefix("gen_").filter(|_| plain.starts_with("naga")).unwrap_or(spelled);
             // naga adds `_` after every digit, so that tells us nothing.
             let is_free = ends_in_digit(plain) && !self.has_numbered_type(plain);
-            if is_free { spelled.trim_end_matches('_').to_owned() } else { spelled.clone() }
+            if is_free { spelled.trim_end_matches('_').to_owned() } else { spelled.to_owned() }
         };
         plain.iter().map(|(name, plain)| (*name, spell(plain))).collect()
     }

@@ -6,12 +6,20 @@ fn binary_exponent(value: T) -> i32 {
     return select(biased - 126, 0, biased == 0 || biased == 255);
 }
 
-// `T` is `f32` or `f16`. The power of two is in two factors, since it may be out of range where the product isn't.
+// `T` is `f32` or `f16`. This works on bits, because drivers regroup products, and the power of two may be out of range.
 fn scale_by_power_of_two(value: T, exponent: i32) -> T {
-    let bounded = min(max(exponent, -252), 254);
-    let first = bounded >> 1u;
-    let partly = f32(value) * bitcast<f32>(u32(first + 127) << 23u);
-    return T(partly * bitcast<f32>(u32(bounded - first + 127) << 23u));
+    let bits = bitcast<u32>(f32(value));
+    let biased = (bits >> 23u) & 0xffu;
+    let digits = (bits & 0x7fffffu) | (min(biased, 1u) << 23u);
+    let zeros = 23u - firstLeadingBit(digits | 1u);
+    let normalised = digits << zeros;
+    let scaled = i32(max(biased, 1u)) - i32(zeros) + min(max(exponent, -300), 300);
+    // A subnormal result is rounded to even.
+    let lost = u32(min(max(1 - scaled, 1), 25));
+    let subnormal = (normalised + (1u << (lost - 1u)) - 1u + ((normalised >> lost) & 1u)) >> lost;
+    let normal = min((u32(min(max(scaled, 1), 255) - 1) << 23u) + normalised, 0x7f800000u);
+    let result = (bits & 0x80000000u) | select(normal, subnormal, scaled < 1);
+    return T(bitcast<f32>(select(result, bits, (digits == 0u) | (biased == 255u))));
 }
 
 // The bits of an `f64` would need 64-bit integers, which are another feature.

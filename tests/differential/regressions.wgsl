@@ -44,6 +44,10 @@ var parts = modf(f32(x.z % 1000) * -0.25);
 split.exp.y += 1;
 return vec4(vec2u(split.exp), bitcast<u32>(split.fract.x), u32(parts.fract * -4 - parts.whole * 8));
 
+// case Basic: ldexp and frexp beside constants that a driver could regroup them with
+let large = frexp(f32(x.y % 9 + 1) * 1e32).fract * 16777216.0;
+return vec4(bitcast<u32>(ldexp(f32(x.x % 2) * 0.25, 128)), u32(large) >> 8u, bitcast<u32>(ldexp(-f32(x.z % 99 + 1) * 0x1p100, -200)), 0);
+
 // case Basic: ldexp whose power of two is out of range
 return vec4(bitcast<u32>(ldexp(0.5f, 127 + i32(x.x % 2))), 0, 0, 0);
 

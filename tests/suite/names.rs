@@ -189,8 +189,21 @@ fn no_name_of_a_kernel_changes_its_interface_or_meaning() {
     let suffixes = ["_input", "_output", "_flags", "_uniform", "_params", "_scratch", "_count", "_data", "_totals"];
     let names = &*IDENTIFIERS;
     let stems = names.iter().filter_map(|name| suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)));
-    let known =
-        ["tile", "window", "simd", "gl", "ray", "workgroup", "storage", "read", "function", "main", "type_1", "ret"];
+    let known = [
+        "tile",
+        "window",
+        "simd",
+        "gl",
+        "ray",
+        "workgroup",
+        "storage",
+        "read",
+        "function",
+        "main",
+        "type_1",
+        "ret",
+        "naga",
+    ];
     let sampled = names.iter().map(String::as_str).filter(|_| random.u8(..16) == 0);
     let select = "fn my_odd(my_x: u32) -> bool { return my_x % 2 == 1; } $ = select my_odd over u32 workgroup 1";
     let mut accepted = 0;

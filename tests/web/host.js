@@ -31,6 +31,14 @@ const tests = {
   async 'create builds every pipeline in the background, and the preparation once'(device, watched, created) {
     const [scan] = await Promise.all([Offsets.create(watched, 4), Shades.create(watched, 4)]);
     await RowSums.create(watched, 4);
+    class Named extends Offsets {
+      /** @param {GPUDevice} on @param {number} capacity */
+      constructor(on, capacity) {
+        super(on, capacity);
+        this.name = 'named';
+      }
+    }
+    assert.equal((await Named.create(watched, 4)).resized(9).name, 'named');
     const [input, output, len] = [[1, 2, 3, 4], [9, 9, 9, 9], [3]].map((words) => upload(device, words));
     submit(device, (encoder) => scan.encodeIndirect(encoder, input, output, len));
     assert.deepEqual(await download(device, output), [0, 1, 3, 9]);

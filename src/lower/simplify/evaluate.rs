@@ -1,6 +1,6 @@
 //! Runs a function on symbols, and writes down what only the device can do.
 //!
-//! A loop whose counter's name starts with `unroll_` is run to its end. Left to drivers, such loops often stay
+//! A `for` loop whose counter's name starts with `unroll_` is run to its end. Left to drivers, such loops often stay
 //! rolled, which moves the arrays that they index out of registers.
 
 use std::collections::BTreeSet;
@@ -52,10 +52,12 @@ enum Loop {
 }
 
 /// This says whether control gets to the end of some statements.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Flow {
     Continues,
-    Leaves,
+    /// It leaves the innermost loop.
+    Breaks,
+    Returns,
 }
 
 struct Evaluator<'s, 'a> {
@@ -161,8 +163,9 @@ impl Evaluator<'_, '_> {
 
     fn block(&mut self, frame: &mut Frame, block: &[Statement]) -> Result<Flow, Error> {
         for statement in block {
-            if self.statement(frame, statement)? == Flow::Leaves {
-                return Ok(Flow::Leaves);
+            match self.statement(frame, statement)? {
+                Flow::Continues => {}
+                other => return Ok(other),
             }
         }
         Ok(Flow::Continues)
@@ -173,12 +176,12 @@ impl Evaluator<'_, '_> {
             Statement::Emit(range) => range.clone().for_each(|old| _ = self.evaluate(frame, old)),
             Statement::Block(block) => return self.block(frame, block),
             Statement::If { condition, accept, reject } => return self.branch(frame, *condition, [accept, reject]),
-            Statement::Loop { body, continuing, break_if: None } => self.repeat(frame, body, continuing)?,
+            Statement::Loop { body, continuing, break_if: None } => return self.repeat(frame, body, continuing),
             Statement::Break => return self.leave_loop(frame),
             Statement::Return { value } => {
                 let value = value.map(|value| self.value(frame, value));
                 self.values.push(Statement::Return { value });
-                return Ok(Flow::Leaves);
+                return Ok(Flow::Returns);
             }
             Statement::Store { pointer, value } => {
                 let (pointer, value) = (self.value(frame, *pointer), self.value(frame, *value));
@@ -277,7 +280,7 @@ impl Evaluator<'_, '_> {
         let paths = [(accept_flow, if_true, &mut accept), (reject_flow, if_false, &mut reject)].into_iter();
         let mut paths: Vec<_> =
             paths.filter(|(flow, ..)| *flow == Flow::Continues).map(|(_, after, scope)| (after, scope)).collect();
-        let flow = if paths.is_empty() { Flow::Leaves } else { Flow::Continues };
+        let flow = if paths.is_empty() { accept_flow.min(reject_flow) } else { Flow::Continues };
         self.variables.merge(&mut paths, &mut self.values);
         let statement = if accept.block.is_empty() {
             let condition = self.values.add(Expression::Unary { op: UnaryOperator::LogicalNot, expr: condition });
@@ -307,7 +310,7 @@ impl Evaluator<'_, '_> {
         scope.block.iter().all(|statement| matches!(statement, Statement::Emit(range) if range.clone().all(is_safe)))
     }
 
-    fn repeat(&mut self, frame: &mut Frame, body: &Block, continuing: &Block) -> Result<(), Error> {
+    fn repeat(&mut self, frame: &mut Frame, body: &Block, continuing: &Block) -> Result<Flow, Error> {
         let mut changed = Vec::new();
         find_changes(frame, continuing, &mut changed);
         let name = |variable: &Variable| self.values.function.local_variables[*variable].name.as_deref();
@@ -327,15 +330,16 @@ impl Evaluator<'_, '_> {
         self.values.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
         self.loops.pop();
         self.variables = before;
-        Ok(())
+        Ok(Flow::Continues)
     }
 
-    fn unroll(&mut self, frame: &mut Frame, body: &Block, continuing: &Block) -> Result<(), Error> {
+    fn unroll(&mut self, frame: &mut Frame, body: &Block, continuing: &Block) -> Result<Flow, Error> {
         self.loops.push(Loop::Unrolled(self.values.depth()));
         for _ in 0..MAX_UNROLLED {
-            if self.block(frame, body)? == Flow::Leaves {
+            let flow = self.block(frame, body)?;
+            if flow != Flow::Continues {
                 self.loops.pop();
-                return Ok(());
+                return Ok(if flow == Flow::Returns { flow } else { Flow::Continues });
             }
             self.block(frame, continuing)?;
         }
@@ -351,7 +355,7 @@ impl Evaluator<'_, '_> {
             }
             _ => return Err(unsupported(frame, "the end of a marked loop isn't constant")),
         }
-        Ok(Flow::Leaves)
+        Ok(Flow::Breaks)
     }
 
     fn flush_loops_variables(&mut self) {

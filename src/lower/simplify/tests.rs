@@ -170,7 +170,7 @@ fn kernels_write_the_same_bits() {
         };
         let run = |unit: Unit| {
             let mut buffers = Verifier { plan: &plan, variant: unit.variant }.buffers(&case);
-            Simulator::new(&unit, 2 * tile, 16, 1).unwrap().execute(&case.arguments(unit.plan), &mut buffers).unwrap();
+            Simulator::new(&unit, case.len, 16, 1).unwrap().execute(&case.arguments(unit.plan), &mut buffers).unwrap();
             buffers
         };
         let simplified = Unit::new(&plan, plan.portable(), crate::lower::Params::Uniform).unwrap();
@@ -184,6 +184,14 @@ fn a_marked_loop_is_unrolled_after_its_guards_are_folded() {
         "for (var unroll_i = 0u; unroll_i < 9u; unroll_i++) { if unroll_i < N && x > 1u { p.words[unroll_i] = y; } }",
     );
     assert_eq!((text.matches("= y").count(), text.matches("loop").count(), text.matches("unroll").count()), (3, 0, 0));
+}
+
+#[test]
+fn nothing_follows_a_return_from_a_marked_loop() {
+    let text = simplified(
+        "for (var unroll_i = 0u; unroll_i < 3u; unroll_i++) { if unroll_i == 1u { return p; } } changing = 77u;",
+    );
+    assert!(!text.contains("77u"), "{text}");
 }
 
 #[test]
