@@ -54,7 +54,7 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn variant(&self, algorithm: Algorithm, strategy: Strategy) -> Variant {
         let Self { kernel, fold, policy, carry_words } = *self;
-        let tiler = Tiler { kernel, fold, strategy, carry_words, max_rounds: policy.max_rounds };
+        let tiler = Tiler { kernel, fold, strategy, carry_words, policy };
         let shape = match algorithm {
             Algorithm::HillisSteele => Shape {
                 tile: Tile::of_one_item_each(kernel.hints.workgroup.unwrap_or(PORTABLE_THREADS)),

@@ -4,8 +4,8 @@
 //! workgroups fit on a processor.
 
 use crate::check::{Element, Fold, FoldKind, Kernel, Strategy};
-use crate::plan::Tile;
 use crate::plan::layers::{COMMON_WAVE, PORTABLE_THREADS, slots, workgroup_words};
+use crate::plan::{Policy, Tile};
 
 /// This says how elements get from the buffer to the threads that combine them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,9 @@ const OTHERS: Budget = Budget(PORTABLE_THREADS, 50, 50);
 /// A `u32` scan without waves runs at 0.88 of a copy, in squares with this side.
 const TRANSPOSED_SIDE: u32 = 56;
 
+/// FXC's time grows faster than a pass's length. With so few words in a thread, a scan in three passes is no slower.
+const UNITY_WORDS: u32 = 16;
+
 /// A thread's restarts in a round are the bits of one word.
 const MAX_RESTARTING_ITEMS: u32 = 32;
 
@@ -53,7 +56,7 @@ pub struct Tiler<'a> {
     pub fold: &'a Fold,
     pub strategy: Strategy,
     pub carry_words: u32,
-    pub max_rounds: u32,
+    pub policy: Policy,
 }
 
 impl Tiler<'_> {
@@ -91,7 +94,7 @@ impl Tiler<'_> {
 
     /// Returns the longest round that fits in workgroup memory, and as many of them as fit in registers.
     fn within(&self, Budget(threads, words, round_words): Budget) -> Shape {
-        let Self { kernel, fold, strategy, carry_words, max_rounds } = *self;
+        let Self { kernel, fold, strategy, carry_words, policy } = *self;
         let (input, value) = (&kernel.source.element, fold.accumulator());
         // The look-back keeps three carries in WGSL's layout, or one and a window's flags. 16 words are for its tile and for rounding.
         let carry = Element::new(value.ty.clone(), false).words() + 8;
@@ -108,7 +111,9 @@ impl Tiler<'_> {
             Some(fold.element.stride).filter(|stride| fold.kind != FoldKind::Reduce && *stride != input.stride),
         );
         let step = if strides.iter().all(|stride| stride % 4 == 0) { 1 } else { 2 };
-        let [in_all, most] = [words, round_words].map(|words| (words / held).max(step));
+        // A deterministic kernel's bits depend on its tile.
+        let limit = if policy.is_for_unity && !fold.deterministic { UNITY_WORDS } else { words };
+        let [in_all, most] = [words, round_words].map(|words| (words.min(limit) / held).max(step));
         let most = if kernel.parts.restart() { most.min(MAX_RESTARTING_ITEMS) } else { most };
 
         let striped = (step..=most).step_by(step as usize).flat_map(|items| {
@@ -123,7 +128,7 @@ impl Tiler<'_> {
         let most_direct = || (1..=threads).rfind(|&active| fits(active, 0)).unwrap_or(1);
         let (items_per_thread, active_threads) = best.unwrap_or_else(|| (most / step * step, most_direct()));
         let (threads, rounds) =
-            (active_threads.next_multiple_of(COMMON_WAVE), (in_all / items_per_thread).min(max_rounds));
+            (active_threads.next_multiple_of(COMMON_WAVE), (in_all / items_per_thread).min(policy.max_rounds));
         Shape {
             tile: Tile { threads, active_threads, items_per_thread, rounds },
             load: if best.is_some() { LoadAlgorithm::Striped } else { LoadAlgorithm::Direct },

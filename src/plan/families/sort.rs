@@ -12,14 +12,16 @@ use crate::plan::{Count, Pass, Policy, Role, Size, Tile, Variant};
 struct Tuning {
     /// With more keys than this, a thread needs over 128 registers.
     max_items: u32,
+    /// FXC's time grows faster than a pass's length. These fewer keys cost a sort under 5% of its speed.
+    unity_items: u32,
     /// A workgroup takes these threads and words of memory where the device has more than WebGPU's defaults.
     large: (u32, u32),
 }
 
 /// 2^26 `u32` keys take 1.4 ms.
-const KEYS_ALONE: Tuning = Tuning { max_items: 32, large: (PORTABLE_THREADS, 23 << 8) };
+const KEYS_ALONE: Tuning = Tuning { max_items: 32, unity_items: 24, large: (PORTABLE_THREADS, 23 << 8) };
 /// 2^26 pairs take 2.4 ms.
-const OTHERS: Tuning = Tuning { max_items: 24, large: (512, 37 << 8) };
+const OTHERS: Tuning = Tuning { max_items: 24, unity_items: 16, large: (512, 37 << 8) };
 
 const MAX_DIGIT_BITS: u32 = 8;
 
@@ -85,7 +87,8 @@ impl Planner<'_> {
     /// Returns the fewest steps, and then the longest tile, that fit in these threads and words.
     fn largest(&self, strategy: Strategy, (threads, words): (u32, u32)) -> Shape {
         let whole = Tile::of_one_item_each(self.kernel.hints.workgroup.unwrap_or(threads));
-        let ([first, end], max_items) = (self.sort.bits(), self.tuning().max_items);
+        let ([first, end], tuning) = (self.sort.bits(), self.tuning());
+        let max_items = if self.policy.is_for_unity { tuning.unity_items } else { tuning.max_items };
         let with_teams = |teams: u32| {
             let active_threads = teams * whole.lanes();
             // A thread looks after at most two digits.
