@@ -1,6 +1,6 @@
 //! Built-in functions that a language lacks, or that naga writes wrongly.
 
-use naga::{BinaryOperator, Expression, Literal, MathFunction as F, Scalar, ScalarKind};
+use naga::{BinaryOperator, Expression, Literal, MathFunction as F, Scalar, ScalarKind, TypeInner, VectorSize};
 
 use super::constants::is_constant;
 use super::polyfills::{call, call_for_each};
@@ -106,4 +106,18 @@ pub fn product_of_transposes(it: &mut Rewriter, expression: &Expression) -> Opti
     let (left, right) = (untransposed(left)?, untransposed(right)?);
     let product = it.binary(op, right, left);
     Some(it.math(F::Transpose, product, None))
+}
+
+/// naga's Metal packs a struct's `vec3`, and a ternary between that and an ordinary vector is ambiguous.
+pub fn select_of_members(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
+    let Expression::Select { condition, accept, reject } = *expression else { return None };
+    let is_packed = |value| {
+        matches!(it.type_of(value), TypeInner::Vector { size: VectorSize::Tri, .. })
+            && it.base_of(value).is_some_and(|base| matches!(it.type_of(base), TypeInner::Struct { .. }))
+    };
+    if !matches!(it.type_of(condition), TypeInner::Scalar(_)) || !is_packed(accept) && !is_packed(reject) {
+        return None;
+    }
+    let condition = it.shaped_like(accept, condition);
+    Some(it.add(Expression::Select { condition, accept, reject }))
 }

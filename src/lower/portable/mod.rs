@@ -34,6 +34,7 @@ const FOR_USERS: &[Rule] = &[
     Rule::Expression(builtins::in_every_language),
     Rule::Expression(builtins::of_wide_integers),
     Rule::Expression(builtins::widening),
+    Rule::Expression(builtins::select_of_members),
     Rule::Expression(builtins::product_of_transposes),
     Rule::Statement(pointers::pass_overlapping_once),
     Rule::Statement(pointers::pass_whole_variables),
@@ -45,8 +46,11 @@ const FOR_USERS: &[Rule] = &[
 ];
 
 /// The templates avoid the other faults themselves, but their values have the user's types.
-const FOR_TEMPLATES: &[Rule] =
-    &[Rule::Statement(matrices::store_by_columns), Rule::Expression(matrices::read_by_columns)];
+const FOR_TEMPLATES: &[Rule] = &[
+    Rule::Expression(builtins::select_of_members),
+    Rule::Statement(matrices::store_by_columns),
+    Rule::Expression(matrices::read_by_columns),
+];
 
 /// These are the languages for which we, but not wgpu, need more.
 #[derive(Clone, Copy)]
