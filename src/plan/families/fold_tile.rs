@@ -30,13 +30,13 @@ struct Budget(u32, u32, u32);
 const REDUCTION: Budget = Budget(PORTABLE_THREADS, 32, 32);
 /// A `u32` scan runs at 0.95 of a copy.
 const SINGLE_WORDS: Budget = Budget(PORTABLE_THREADS, 60, 60);
-/// Affine maps of two words run at 0.93 of a copy, and a segmented `u32` scan at 0.92.
+/// Affine maps of two words run at 0.92 of a copy, and a segmented `u32` scan at 0.92.
 const FEW_THREADS: Budget = Budget(128, 64, 16);
-/// 2×2 matrices run at 0.90 of a copy, and so do rows of `u32`s.
+/// 2×2 matrices run at 0.88 of a copy, and rows of `u32`s at 0.91.
 const FEW_THREADS_LONG: Budget = Budget(128, 80, 16);
 /// A packed `vec3<f32>` runs at 0.87 of a copy.
 const OTHERS: Budget = Budget(PORTABLE_THREADS, 50, 50);
-/// A `u32` scan without waves runs at 0.88 of a copy, in squares with this side.
+/// A `u32` scan without waves runs at 0.87 of a copy, in squares with this side.
 const TRANSPOSED_SIDE: u32 = 56;
 
 /// FXC's time grows faster than a pass's length. With so few words in a thread, a scan in three passes is no slower.

@@ -6,7 +6,7 @@ use crate::plan::bindings::{self, Buffer};
 use crate::plan::layers::{PORTABLE_THREADS, bucket_groups, workgroup_words};
 use crate::plan::{Count, Pass, Policy, Role, Tile, Variant};
 
-/// With this many keys in each thread, a histogram of 256 buckets runs at 0.94 of a copy.
+/// With this many keys in each thread, a histogram of 256 buckets runs at 0.95 of a copy.
 const ITEMS_PER_THREAD: u32 = 16;
 
 pub fn design(kernel: &Kernel, range: Range, policy: Policy) -> Design {

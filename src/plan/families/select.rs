@@ -6,7 +6,7 @@ use crate::plan::bindings::{self, Buffer};
 use crate::plan::layers::{COMMON_WAVE, PORTABLE_THREADS};
 use crate::plan::{Count, Policy, Role, Tile, Variant};
 
-/// With this many words in each thread, a selection of `u32`s runs at 0.90 of a copy.
+/// With this many words in each thread, a selection of `u32`s runs at 0.91 of a copy.
 const THREAD_WORDS: u32 = 48;
 /// FXC is quicker with these, and Unity's form is no slower.
 const UNITY_WORDS: u32 = 32;
