@@ -83,6 +83,10 @@ impl Scalar {
         if self.is_signed() { (from_bits(self.naga(), bits) as i64).into() } else { bits.into() }
     }
 
+    pub fn least_integer(self) -> i128 {
+        self.integer(if self.is_signed() { self.top_bit() } else { 0 })
+    }
+
     /// Returns `None` if it is out of range.
     pub fn of_integer(self, value: i128) -> Option<u64> {
         Some(value as u64 & self.mask()).filter(|&bits| self.integer(bits) == value)

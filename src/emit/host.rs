@@ -38,7 +38,7 @@ pub fn arguments(plan: &Plan) -> Vec<&'static str> {
 /// Writes the kernel's `set_…` methods from a language's template for a range.
 pub fn setters(plan: &Plan, template: &str) -> String {
     let Some(Range { key, start, .. }) = plan.kernel.range() else { return String::new() };
-    let least = key.integer(if key.is_signed() { key.top_bit() } else { 0 });
+    let least = key.least_integer();
     let [start, least, greatest] = [start, least, least + i128::from(key.mask())].map(|number| number.to_string());
     let values = [("key", key.word()), ("start", &start), ("least", &least), ("greatest", &greatest)];
     format!("\n\n{}", fill(template, &values))

@@ -46,7 +46,7 @@ impl Case {
 
     fn moved(&self, range: Range) -> Range {
         let (key, mut random) = (range.key, fastrand::Rng::with_seed(self.shared_seed()));
-        let least = key.integer(if key.is_signed() { key.top_bit() } else { 0 });
+        let least = key.least_integer();
         let greatest = least + i128::from(key.mask()) + 1 - i128::from(range.buckets);
         let starts = [range.start, range.start - 3, least, greatest, random.i128(least..=greatest)];
         let start = if self.guarded { starts[random.usize(..starts.len())] } else { range.start };

@@ -89,6 +89,6 @@ pub fn for_language(shader: &Shader, language: Language) -> Result<Shader, Error
     Shader::new(module)
 }
 
-fn is_users(function: &Function) -> bool {
+pub(super) fn is_users(function: &Function) -> bool {
     function.name.as_deref().is_some_and(|name| name.starts_with(PREFIX))
 }

@@ -18,8 +18,8 @@ use std::rc::Rc;
 
 use naga::{Function, Handle, Module, Span, Type, TypeInner};
 
+use super::portable::is_users;
 use crate::Error;
-use crate::check::PREFIX;
 pub use summary::KEPT;
 use summary::{Effects, Summary};
 
@@ -54,10 +54,6 @@ fn add_column_types(module: &mut Module) {
     for inner in columns.collect::<Vec<_>>() {
         module.types.insert(Type { name: None, inner }, Span::UNDEFINED);
     }
-}
-
-fn is_users(function: &Function) -> bool {
-    function.name.as_ref().is_some_and(|name| name.starts_with(PREFIX))
 }
 
 /// This is a simplified function.
