@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Times scangen, a plain copy and NVIDIA's CUB or PyTorch in one run, and prints a Markdown table."""
+"""Times scangen, a plain copy and NVIDIA's CUB or PyTorch in one run, and prints Markdown tables."""
 
 import argparse
 import json
+import os
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,7 +15,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
-from works import WORKS, Work
+from works import SECTIONS, STARTED, Work
 
 HERE = Path(__file__).resolve().parent
 
@@ -21,14 +23,14 @@ HEADING = [
     "| Statement | Length | scangen (µs) | Copy (µs) | Peer (µs) | Of a copy | Against the peer |",
     "|---|---|--:|--:|--:|--:|--:|",
 ]
-
+START_UP_HEADING = ["| Statement | WGSL (kB) | Creation (ms) |", "|---|--:|--:|"]
 
 # Shorter work is bound by launches, which a busy processor would slow. So it leaves most cores idle.
 SHORTEST_SHARED = 2**24
 
 
-def output(command: list[str]) -> str:
-    result = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+def output(command: list[str], **variables: str) -> str:
+    result = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False, env=os.environ | variables)
     if result.returncode != 0:
         sys.exit(f"error: {shlex.join(command)} failed with status {result.returncode}")
     return result.stdout
@@ -47,13 +49,25 @@ def time_peer(peer: str, command: list[str], name: str, work: Work, turns: Path)
     return f"{peer} {version}", float(seconds)
 
 
+def program_of(statement: str) -> str:
+    if statement.endswith(".scan"):
+        return (HERE.parent / statement).read_text(encoding="utf-8")
+    return (HERE / "operators.scan").read_text(encoding="utf-8") + statement
+
+
+def start_up(scangen: list[str], statement: str) -> str:
+    """The row of a statement's WGSL, and of its creation for a long buffer with the driver's cache off."""
+    program = program_of(statement)
+    size = len(output([*scangen, "compile", "-e", program]).encode())
+    command = [*scangen, "bench", "-e", program, f"--len={2**22}", "--device", "NVIDIA", "--json"]
+    reports = [json.loads(output(command, __GL_SHADER_DISK_CACHE="0")) for _ in range(3)]
+    seconds = statistics.median(report["results"][0]["creation_seconds"] for report in reports)
+    return f"| `{statement}` | {size / 1000:.0f} | {seconds * 1000:.0f} |"
+
+
 def time_scangen(scangen: list[str], work: Work, turns: Path) -> dict[str, Any]:
-    if work.statement.endswith(".scan"):
-        program = (HERE.parent / work.statement).read_text(encoding="utf-8")
-    else:
-        program = (HERE / "operators.scan").read_text(encoding="utf-8") + work.statement
     options = [*work.options(), "--device", "NVIDIA", "--json", "--turns", str(turns)]
-    report = json.loads(output([*scangen, "bench", "-e", program, *options]))
+    report = json.loads(output([*scangen, "bench", "-e", program_of(work.statement), *options]))
     result: dict[str, Any] = report | report["results"][0]
     print(markdown(work, result, None), file=sys.stderr)
     return result
@@ -96,14 +110,16 @@ def compare(works: list[Work], scangen: list[str], headers: list[Path | None], j
                         peers[key] = [pool.submit(time_peer, "PyTorch", command, work.torch, work, turns)]
             wait(binaries)
 
-    lines, versions = [*HEADING], set()
-    for work in works:
-        times = [run.result() for run in peers.get(peer_key(work), [])]
-        lines.append(markdown(work, results[work].result(), min((seconds for _, seconds in times), default=None)))
-        versions |= {version for version, _ in times}
-    report = results[works[0]].result()
-    named = f" {', '.join(sorted(versions))}." if versions else ""
-    return "\n".join([*lines, "", f"{report['device']}, driver {report['driver']}.{named}"])
+    def row(work: Work) -> str:
+        runs = peers.get(peer_key(work), [])
+        return markdown(work, results[work].result(), min((run.result()[1] for run in runs), default=None))
+
+    report, versions = results[works[0]].result(), {run.result()[0] for runs in peers.values() for run in runs}
+    lines = [f"{report['device']}, driver {report['driver']}. {', '.join(sorted(versions))}".strip()]
+    for title, section in SECTIONS.items():
+        if rows := [row(work) for work in section if work in results]:
+            lines += ["", f"## {title}", "", *HEADING, *rows]
+    return "\n".join(lines)
 
 
 def main() -> None:
@@ -113,16 +129,21 @@ def main() -> None:
     parser.add_argument("--only", default="", help="only the rows whose statement matches this regular expression")
     parser.add_argument("--jobs", type=int, default=2, help="rows at once, with up to 7 GB each [default: 2]")
     arguments = parser.parse_args()
-    works = [work for work in WORKS if re.search(arguments.only, work.statement)]
-    if not works:
+    works = [work for section in SECTIONS.values() for work in section if re.search(arguments.only, work.statement)]
+    started = [statement for statement in STARTED if re.search(arguments.only, statement)]
+    if not works and not started:
         sys.exit(f"error: no statement matches {arguments.only!r}")
     if shutil.which("nvcc") is None:
         sys.exit("error: nvcc isn't on PATH; without it, `scangen bench` still times against a copy")
     cargo = ["cargo", "run", "--quiet", "--release", "--manifest-path", str(HERE.parent / "Cargo.toml"), "--"]
     scangen = [arguments.scangen] if arguments.scangen else cargo
     headers: list[Path | None] = [None, *([arguments.cub] if arguments.cub else [])]
-    with tempfile.TemporaryDirectory() as folder:
-        print(compare(works, scangen, headers, max(arguments.jobs, 1), Path(folder)))
+    if works:
+        with tempfile.TemporaryDirectory() as folder:
+            print(compare(works, scangen, headers, max(arguments.jobs, 1), Path(folder)), flush=True)
+    if started:
+        with ThreadPoolExecutor(max(arguments.jobs // 3, 1)) as pool:
+            print("", "## Start-up", "", *START_UP_HEADING, *pool.map(lambda it: start_up(scangen, it), started), sep="\n")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use naga::{Handle, Module};
+use naga::{Expression, Handle, Module};
 
 use super::literal::whole_number;
 use super::probes::{Findings, Probe};
@@ -204,6 +204,24 @@ impl Function {
     /// Returns the declared buffers that it reaches.
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
         self.library.tables.iter().filter(|table| self.library.reach[self.handle.index()].contains(&table.variable))
+    }
+
+    /// Returns roughly how much it computes: the operations in it and in what it calls, with a loop's counted once.
+    pub fn operations(&self) -> u32 {
+        let mut counts: Vec<u32> = Vec::new();
+        // A function comes after those that it calls.
+        for (_, function) in self.library.module.functions.iter().take(self.handle.index() + 1) {
+            let each = function.expressions.iter().map(|(_, expression)| match expression {
+                Expression::CallResult(callee) => counts[callee.index()],
+                Expression::Unary { .. }
+                | Expression::Binary { .. }
+                | Expression::Select { .. }
+                | Expression::Math { .. } => 1,
+                _ => 0,
+            });
+            counts.push(each.fold(0, u32::saturating_add));
+        }
+        counts[self.handle.index()]
     }
 
     /// The span is from `fn` to the end of the name.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{bail, ensure};
 use serde::Serialize;
 
-use super::device::{Work, driver};
+use super::device::{Work, driver, without_simulator};
 use super::turns::{InTurn, Turns};
 use super::{Usage, print, progress_bar, table};
 use crate::plan::{Plan, Policy, Role, TIMED_CALLS};
@@ -22,8 +22,7 @@ const LENGTHS: [u32; 4] = [1 << 16, 1 << 20, 1 << 24, 1 << 26];
 const THREADS: [u32; 2] = [1 << 14, 1 << 20];
 
 #[derive(clap::Args)]
-#[command(mut_arg("wave", |wave| wave.hide(true)))]
-#[command(mut_arg("device", |device| device.help("Part of an adapter's name, as `scangen devices` lists them [default: the first]")))]
+#[command(mut_args(without_simulator))]
 pub struct Arguments {
     #[command(flatten)]
     work: Work,
@@ -91,7 +90,6 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     let gpu = arguments.work.gpu()?;
     let mut work = Vec::new();
     for plan in &plans {
-        let most = gpu.max_len(plan);
         let defaults = match (plan.kernel.is_function(), gpu.is_software()) {
             (true, is_software) => std::slice::from_ref(&THREADS[usize::from(!is_software)]),
             (false, true) => &LENGTHS[..2],
@@ -101,7 +99,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
             defaults.iter().copied().filter(|&len| len <= most_timed(&gpu, plan) && arguments.lens.is_empty());
         let capacity = plan.kernel.hints.capacity.filter(|&it| arguments.lens.is_empty() && it < LENGTHS[0]);
         for len in arguments.lens.iter().copied().chain(capacity).chain(defaults) {
-            ensure!(len <= most, "`{}` can take at most {most} elements on {}", plan.kernel.name, gpu.info.name);
+            check_len(&gpu, plan, len)?;
             work.extend(arguments.layouts.of(&plan.kernel, len)?.into_iter().map(|layout| (plan, len, layout)));
         }
     }
@@ -115,6 +113,12 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     }
     let heads = ["kernel", "length", "time", "elements/s", "bytes/s", "against", "creation"];
     print(table(&[heads.map(String::from).to_vec()].into_iter().chain(rows.iter().map(cells)).collect::<Vec<_>>()))
+}
+
+pub fn check_len(gpu: &Gpu, plan: &Plan, len: u32) -> anyhow::Result<()> {
+    let most = gpu.max_len(plan);
+    ensure!(len <= most, "`{}` can take at most {most} elements on {}", plan.kernel.name, gpu.info.name);
+    Ok(())
 }
 
 /// Returns the greatest length that is timed unless the user asks for more. An expansion needs room for its outputs.

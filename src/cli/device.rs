@@ -141,3 +141,12 @@ pub fn list() -> anyhow::Result<()> {
     rows.push([SIMULATOR, "Simulator", "-", "-", &waves, &largest].map(String::from).to_vec());
     print(table(&rows))
 }
+
+/// Fits the help of [`Work`] to a command that times kernels, which the simulator can't.
+pub fn without_simulator(argument: clap::Arg) -> clap::Arg {
+    match argument.get_id().as_str() {
+        "wave" => argument.hide(true),
+        "device" => argument.help("Part of an adapter's name, as `scangen devices` lists them [default: the first]"),
+        _ => argument,
+    }
+}

@@ -5,7 +5,7 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 
 use super::bench::{self, layouts, parse_len};
-use super::device::{Work, driver};
+use super::device::{Work, driver, without_simulator};
 use super::turns::Turns;
 use super::{Usage, note, print, progress_bar, verify};
 use crate::Options;
@@ -26,8 +26,7 @@ const ITEMS: [u32; 9] = [1, 2, 4, 8, 12, 16, 24, 32, 64];
 const LEAST_GAIN: f64 = 1.02;
 
 #[derive(clap::Args)]
-#[command(mut_arg("wave", |wave| wave.hide(true)))]
-#[command(mut_arg("device", |device| device.help("Part of an adapter's name, as `scangen devices` lists them [default: the first]")))]
+#[command(mut_args(without_simulator))]
 pub struct Arguments {
     #[command(flatten)]
     work: Work,
@@ -64,10 +63,10 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     arguments.layouts.check(&plans)?;
     let (gpu, mut rows) = (&arguments.work.gpu()?, Vec::new());
     for plan in &plans {
-        let (kernel, most) = (&plan.kernel, bench::most_timed(gpu, plan));
+        let kernel = &plan.kernel;
         let usual = kernel.hints.capacity.unwrap_or(if gpu.is_software() { SOFTWARE_LEN } else { LEN });
-        let len = arguments.len.unwrap_or(usual.min(most));
-        ensure!(len <= gpu.max_len(plan), "`{}` can take at most {most} elements on {}", kernel.name, gpu.info.name);
+        let len = arguments.len.unwrap_or(usual.min(bench::most_timed(gpu, plan)));
+        bench::check_len(gpu, plan, len)?;
         let layouts = arguments.layouts.of(kernel, len)?;
         let case = layouts[layouts.len() / 2].case(len, Pattern::for_timing(kernel));
         let progress =

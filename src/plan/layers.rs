@@ -17,6 +17,8 @@ const LINE_WORDS: u32 = 32;
 /// Up to this many short tiles start without waiting for their tickets.
 const UNORDERED_TILES: u32 = 64;
 
+const RECOUNT_BATCH: u32 = 4;
+
 /// No GPU has registers for more words in a thread, whatever `items` says.
 pub const MAX_HINTED_WORDS: u32 = 160;
 
@@ -103,7 +105,8 @@ impl Variant {
         self.passes.push(Pass::new(kernel, "lookback", tiles));
     }
 
-    pub(super) fn use_look_back(&mut self, is_short: bool, commutes: bool, policy: Policy) {
+    /// The fallback overlaps its loads if there are registers to spare. Without them, that makes every run 4% slower on an H100.
+    pub(super) fn use_look_back(&mut self, is_short: bool, commutes: bool, has_spare_registers: bool, policy: Policy) {
         let window = match self.strategy {
             _ if is_short => "lookback/window_flat",
             Strategy::Wave => "lookback/window_wave",
@@ -111,6 +114,7 @@ impl Variant {
         };
         self.choose(&["lookback/prefix", window]);
         self.switch(&[("COMMUTES", commutes), ("FORCES_FALLBACK", policy.forces_fallback)]);
+        self.set(&[("RECOUNT_BATCH", if has_spare_registers { RECOUNT_BATCH } else { 1 })]);
         self.set(&[("UNORDERED_TILES", if is_short { UNORDERED_TILES } else { 0 })]);
     }
 

@@ -321,6 +321,34 @@ fn long_look_backs_are_right_at_every_width() {
     }
 }
 
+#[test]
+fn blocks_that_are_staged_in_slices_are_right_at_every_width() {
+    let functions = "fn widen(x: f16) -> vec3u { return vec3(u32(x > 0), 7, u32(x < 1)); }
+        fn narrow(x: vec3u) -> f16 { return f16(x.x % 9); }";
+    let statements = [
+        "scan inclusive min over vec3<i64> packed reverse workgroup 160",
+        "scan exclusive min over vec3u map widen packed segmented workgroup 160 items 16",
+        "scan inclusive max over vec3u packed finish narrow workgroup 200 items 32",
+        "scan inclusive max over vec4<i64> in_place workgroup 256",
+        "scan inclusive sum over u32 by key u32 workgroup 256",
+        "reduce min over vec3u packed rows workgroup 24 items 16",
+    ];
+    for (wave, statement) in WIDTHS.into_iter().zip(statements) {
+        let plan = Plan::of(&format!("{functions} {statement} strategy wave"));
+        let units = units(&plan).unwrap();
+        let unit = units.last().unwrap();
+        let (slice, tile) = (unit.variant.number("INPUT_SLICE").unwrap(), unit.variant.tile);
+        let stride = plan.kernel.source.element.stride.max(plan.kernel.result().stride);
+        assert!(slice <= 16 && tile.items_per_thread * stride / 4 > 16, "{statement}: {tile:?}");
+        for len in [tile.len() / 3, 2 * tile.len() - 1] {
+            let mut simulator = Simulator::new(unit, len, wave, 1).unwrap();
+            let case = Case { guarded: true, ..Case::new(len, 11, Pattern::Tame) };
+            let failure = Verifier { plan: &plan, variant: unit.variant }.run(&mut simulator, &case).unwrap();
+            assert!(failure.is_none(), "{statement} {}", failure.unwrap());
+        }
+    }
+}
+
 mod needs_lavapipe {
     use super::*;
     use crate::runner::{Gpu, Loaded};

@@ -9,7 +9,7 @@ use crate::support::{compile, read};
 
 fn compile_all(route: Route) {
     let mut failures = Vec::new();
-    for file in ["kinds", "widths", "moves", "algorithms"] {
+    for file in ["kinds", "widths", "moves", "algorithms", "fused", "parts", "sorts"] {
         let program = read(&format!("tests/suite/{file}.scan"));
         let manifest: Value = serde_json::from_str(&compile(&program, Target::Manifest)).unwrap();
         for kernel in list(&manifest["kernels"]) {

@@ -26,6 +26,7 @@ pub const EVERY_CLAUSE: &[&Case] = &[
     &TOP_OF_ROWS,
     &COLUMN_SUMS,
     &PART_SUMS,
+    &RUN_SUMS,
     &UNIQUE,
     &EXPANSION,
 ];
@@ -319,6 +320,20 @@ pub const PART_SUMS: Case = Case {
         let sum = |ends: &[u32]| input[ends[0] as usize..ends[1] as usize].iter().copied().fold(0, u32::wrapping_add);
         let (call, expected) = example(&input, &[("output", cast_slice(&Vec::from_iter(offsets.windows(2).map(sum))))]);
         (call.with("offsets", cast_slice(&offsets)).set("parts", parts as u64), expected)
+    },
+};
+
+pub const RUN_SUMS: Case = Case {
+    program: "run_sums = reduce sum over u32 by key u32",
+    example: |random, len| {
+        let (input, keys) = (words(random, len), Vec::from_iter((0..len).map(|_| random.u32(..2))));
+        let mut rest = input.iter().copied();
+        let runs = keys.chunk_by(u32::eq).map(|run| (run[0], rest.by_ref().take(run.len()).fold(0, u32::wrapping_add)));
+        let (firsts, sums): (Vec<_>, Vec<_>) = runs.unzip();
+        let count = (sums.len() as u32).to_le_bytes();
+        let (call, expected) =
+            example(&input, &[("output", cast_slice(&sums)), ("keys_out", cast_slice(&firsts)), ("count", &count)]);
+        (call.with("keys", cast_slice(&keys)), expected)
     },
 };
 

@@ -1,6 +1,7 @@
 //! Plans scans and reductions.
 
-use super::fold_tile::{LoadAlgorithm, Shape, Tiler, end_slots, works_in_stripes};
+use super::fold_tile::{LoadAlgorithm, Shape, Tiler};
+use super::staging::{end_slots, works_in_stripes};
 use super::tiers::{self, Tier};
 use super::{Design, columns, strategies};
 use crate::check::{Algorithm, Fold, FoldKind, Kernel, Strategy};
@@ -15,6 +16,9 @@ const SPANS_PER_THREAD: u32 = 4;
 
 /// A look-back holds several carries at once. With more words in each, that spills on Adreno and Apple.
 const WIDEST_PORTABLE_LOOK_BACK: u32 = 8;
+
+/// More single words than these fill a thread's registers.
+const MOST_UNCROWDED_ITEMS: u32 = 48;
 
 pub fn design(kernel: &Kernel, fold: &Fold, policy: Policy) -> Design {
     let is_reduction = fold.kind == FoldKind::Reduce;
@@ -147,7 +151,7 @@ impl Planner<'_> {
             let groups = if cut.offsets { self.groups_for_parts(variant) } else { shares };
             variant.passes.insert(0, Pass { when, ..self.pass("keep_init", groups) });
             // No part has fewer than one element, unless offsets say so.
-            let count = Count { min: 1, multiple_of: None, ..if cut.columns { Count::LEN } else { parts } };
+            let count = Count { min: 1, ..if cut.columns { Count::LEN } else { parts } };
             variant.scratch.push(Size { base: 0, each: self.fold.element.stride, count });
         }
         if sink.total && cut.offsets {
@@ -177,19 +181,24 @@ impl Planner<'_> {
         let [maps_stripes, finishes_stripes] = works_in_stripes(self.kernel);
         variant.choose(match load {
             LoadAlgorithm::Direct => &["tile/load_direct", "tile/map_blocks"],
-            LoadAlgorithm::Striped if maps_stripes => &["tile/map_stripes"],
-            LoadAlgorithm::Striped => &["tile/load_striped", "tile/map_blocks"],
+            LoadAlgorithm::Striped { .. } if maps_stripes => &["tile/map_stripes"],
+            LoadAlgorithm::Striped { .. } => &["tile/load_striped", "tile/map_blocks"],
             LoadAlgorithm::Transposed => &["tile/transpose", "tile/map_blocks"],
         });
         variant.choose(match load {
             _ if self.fold.kind == FoldKind::Reduce => &[],
             LoadAlgorithm::Direct if self.kernel.parts.offsets => &["tile/finish_direct"],
             LoadAlgorithm::Direct => &["sink/every_result", "tile/store_direct"],
-            LoadAlgorithm::Striped if finishes_stripes => &["tile/finish_stripes"],
-            LoadAlgorithm::Striped => &["sink/every_result", "tile/store_striped"],
+            LoadAlgorithm::Striped { .. } if finishes_stripes => &["tile/finish_stripes"],
+            LoadAlgorithm::Striped { .. } => &["sink/every_result", "tile/store_striped"],
             LoadAlgorithm::Transposed => &["sink/every_result"],
         });
         variant.choose(&[if self.fold.kind == FoldKind::Reduce { "tile/part_ends" } else { "tile/finish" }]);
+        if let LoadAlgorithm::Striped { slice } = load {
+            let slice_of = |stride: u32| slice.min(variant.tile.items_per_thread * stride / 4);
+            let [input, output] = [self.kernel.source.element.stride, self.kernel.result().stride].map(slice_of);
+            variant.set(&[("INPUT_SLICE", input), ("OUTPUT_SLICE", output)]);
+        }
         variant.set(&[("END_SLOTS", end_slots(self.kernel, self.carry_words))]);
     }
 
@@ -204,7 +213,9 @@ impl Planner<'_> {
             variant.choose(&["kernel/ordered"]);
         } else {
             let commutes = self.fold.commutes() && !self.kernel.parts.restart();
-            variant.use_look_back(tier == Tier::Short, commutes, self.policy);
+            let items = variant.tile.items_per_thread * variant.tile.rounds;
+            let has_spare_registers = self.carry_words == 2 || self.carry_words == 1 && items <= MOST_UNCROWDED_ITEMS;
+            variant.use_look_back(tier == Tier::Short, commutes, has_spare_registers, self.policy);
             variant.choose(&[if is_single { "kernel/short_reduce" } else { "kernel/single_pass" }]);
         }
     }

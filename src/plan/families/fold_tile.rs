@@ -3,17 +3,21 @@
 //! A single-pass scan waits for earlier tiles with its own in hand. So it goes faster the more it holds, until fewer
 //! workgroups fit on a processor.
 
+use super::staging::{Round, SECTOR_WORDS, Staging, UNSLICED, works_in_stripes};
 use super::tiers::Tier;
-use crate::check::{Element, Fold, FoldKind, Kernel, Strategy};
-use crate::plan::layers::{COMMON_WAVE, MAX_HINTED_WORDS, PORTABLE_THREADS, slots, workgroup_words};
+use crate::check::{Fold, FoldKind, Kernel, Strategy};
+use crate::plan::layers::{COMMON_WAVE, MAX_HINTED_WORDS, PORTABLE_THREADS};
 use crate::plan::{Policy, Tile};
 
 /// This says how elements get from the buffer to the threads that combine them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoadAlgorithm {
     Direct,
-    /// Neighbouring threads load neighbouring words, and exchange them in workgroup memory.
-    Striped,
+    /// Neighbouring threads load neighbouring words, and exchange them in workgroup memory, at most
+    /// `slice` of a thread's at a time.
+    Striped {
+        slice: u32,
+    },
     /// Teams of threads take turns to transpose a square of words there.
     Transposed,
 }
@@ -21,6 +25,13 @@ pub enum LoadAlgorithm {
 pub struct Shape {
     pub tile: Tile,
     pub load: LoadAlgorithm,
+}
+
+impl Shape {
+    fn new(Round { items, active_threads, .. }: Round, rounds: u32, load: LoadAlgorithm) -> Self {
+        let threads = active_threads.next_multiple_of(COMMON_WAVE);
+        Self { tile: Tile { threads, active_threads, items_per_thread: items, rounds }, load }
+    }
 }
 
 /// A tile may take this many threads, words in each, and words in each for one round.
@@ -39,43 +50,31 @@ const FEW_THREADS: Budget = Budget(128, 64, 16);
 const FEW_THREADS_LONG: Budget = Budget(128, 80, 16);
 /// A packed `vec3<f32>` runs at 0.87 of a copy.
 const OTHERS: Budget = Budget(PORTABLE_THREADS, 50, 50);
+/// 4×4 matrices run at 0.5 of a copy.
+const WIDE_SCAN: Budget = Budget(128, 128, 128);
+const WIDE_REDUCTION: Budget = Budget(128, 64, 64);
+/// Keys, or a costly operator, need more threads to keep a processor busy.
+const BUSY: Budget = Budget(PORTABLE_THREADS, 32, 32);
 /// A scan of 2^16 `u32`s takes 1.5 times as long as a copy.
 const SHORT_WORDS: u32 = 16;
-/// With a carry of several words, more than these spill on an Apple M1. Scans of wide elements, and reductions by key, get half.
+/// With a carry of several words, more than these spill on an Apple M1. Scans of wide elements, reductions by key
+/// and costly operators get half.
 const PORTABLE_WORDS: u32 = 32;
+/// An Adreno 660 has registers for a wider carry only in a workgroup of so few threads.
+const WIDEST_PORTABLE_CARRY: u32 = 13;
+const CRAMPED_THREADS: u32 = 64;
 /// A `u32` scan without waves runs at 0.87 of a copy, in squares with this side.
 const TRANSPOSED_SIDE: u32 = 56;
 
 /// FXC's time grows faster than a pass's length. With so few words in a thread, a scan in three passes is no slower.
 const UNITY_WORDS: u32 = 16;
 
+/// Past these, a workgroup's scan takes longer than memory does.
+const MAX_NARROW_WORDS: u32 = 4;
+const MAX_CHEAP_OPERATIONS: u32 = 16;
+
 /// A thread's restarts in a round are the bits of one word.
 const MAX_RESTARTING_ITEMS: u32 = 32;
-
-/// A reduction of parts gathers this many results at a time, if they fit in these words of workgroup memory.
-/// By key, a tile is twice as long, and so is this.
-const END_SLOTS: u32 = 256;
-const END_WORDS: u32 = 1536;
-
-/// Fewer threads come nowhere near filling a cache line with one access, so they don't use stripes.
-const MIN_STRIPED_THREADS: u32 = 24;
-
-/// Stripes should start on a 32-byte sector of memory.
-const SECTOR_WORDS: u32 = 8;
-
-/// Says whether the map, and whether `finish`, runs where neighbouring threads have neighbouring elements. A function
-/// that reads a table most likely does so at its element's index, and memory is fast only in that arrangement.
-pub fn works_in_stripes(kernel: &Kernel) -> [bool; 2] {
-    let [maps, finishes] = [&kernel.source.map, &kernel.sink.finish]
-        .map(|it| it.as_ref().is_some_and(|it| it.function.tables().next().is_some()));
-    // Only that way stores one element at a time, which can leave out those outside all parts.
-    [maps, finishes || kernel.parts.offsets]
-}
-
-/// Returns how many results a reduction of parts stores in one turn.
-pub fn end_slots(kernel: &Kernel, carry_words: u32) -> u32 {
-    (END_WORDS / carry_words).min(END_SLOTS << u32::from(kernel.parts.keys.is_some()))
-}
 
 pub struct Tiler<'a> {
     pub kernel: &'a Kernel,
@@ -88,6 +87,14 @@ pub struct Tiler<'a> {
 
 impl Tiler<'_> {
     pub fn shape(&self, is_single_pass: bool) -> Shape {
+        let rounds = self.in_rounds(is_single_pass);
+        let is_longer = |sliced: &Shape| sliced.tile.items_per_thread >= 2 * rounds.tile.items_per_thread;
+        let mut shape = self.in_slices().filter(is_longer).unwrap_or(rounds);
+        shape.tile.threads = self.kernel.hints.workgroup.unwrap_or(shape.tile.threads);
+        shape
+    }
+
+    fn in_rounds(&self, is_single_pass: bool) -> Shape {
         let Self { kernel, fold, strategy, carry_words, .. } = *self;
         let (input, stride, value) = (kernel.source.element.stride, kernel.result().stride, fold.accumulator());
         let (restarts, is_scan) = (kernel.parts.restart(), fold.kind != FoldKind::Reduce);
@@ -120,65 +127,76 @@ impl Tiler<'_> {
             1 if strategy == Strategy::Wave || fold.deterministic => SINGLE_WORDS,
             _ => OTHERS,
         };
-        let mut shape = self.within(Budget(kernel.hints.workgroup.unwrap_or(threads), words, round_words));
-        shape.tile.threads = kernel.hints.workgroup.unwrap_or(shape.tile.threads);
-        shape
+        self.within(Budget(kernel.hints.workgroup.unwrap_or(threads), words, round_words))
+    }
+
+    /// Returns a tile of one round that is staged in slices, if the workgroup's scan of each round would cost more than those.
+    fn in_slices(&self) -> Option<Shape> {
+        let Self { kernel, fold, .. } = *self;
+        let is_scan = fold.kind != FoldKind::Reduce;
+        let changes_size = is_scan && kernel.source.element.stride != kernel.result().stride;
+        let Budget(threads, words, _) = match kernel.hints.workgroup {
+            _ if fold.deterministic => return None,
+            None if self.held() > MAX_NARROW_WORDS && is_scan => WIDE_SCAN,
+            None if self.held() > MAX_NARROW_WORDS => WIDE_REDUCTION,
+            _ if self.held() > MAX_NARROW_WORDS => OTHERS,
+            _ if kernel.parts.keys.is_some() || self.is_costly() => BUSY,
+            _ if kernel.reduces_parts() => FEW_THREADS_SHORT,
+            _ if changes_size => FEW_THREADS,
+            _ => return None,
+        };
+        let (threads, words) = (kernel.hints.workgroup.unwrap_or(threads), self.words(words));
+        let round = self.staging(threads).longest(self.most_items(words), &[SECTOR_WORDS, 2 * SECTOR_WORDS])?;
+        Some(Shape::new(round, 1, LoadAlgorithm::Striped { slice: round.slice }))
     }
 
     /// Returns the longest round that fits in workgroup memory, and as many of them as fit in registers.
     fn within(&self, Budget(threads, words, round_words): Budget) -> Shape {
-        let Self { kernel, fold, strategy, tier, carry_words, policy } = *self;
-        let (input, value) = (&kernel.source.element, fold.accumulator());
-        // The look-back keeps three carries in WGSL's layout, or one and a window's flags. 16 words are for its tile and for rounding.
-        let carry = Element::new(value.ty.clone(), false).words() + 8;
-        let reserved = 16
-            + (3 * carry).max(carry + COMMON_WAVE)
-            + u32::from(kernel.reduces_parts()) * end_slots(kernel, carry_words) * carry_words;
-        let fits = |active: u32, staging: u32| {
-            let per_thread = staging + u32::from(kernel.parts.are_flagged());
-            reserved + active * per_thread + slots(active, strategy) * carry_words <= workgroup_words(threads)
+        let (staging, words) = (self.staging(threads), self.words(words));
+        let (step, most) = (staging.step(), self.most_items(words.min(round_words)).max(staging.step()));
+        let direct = || Round { items: most / step * step, active_threads: staging.most_direct(), slice: UNSLICED };
+        let (round, load) = match staging.longest(most, &[UNSLICED]) {
+            Some(round) => (round, LoadAlgorithm::Striped { slice: UNSLICED }),
+            None => (direct(), LoadAlgorithm::Direct),
         };
+        Shape::new(round, ((words / self.held()).max(step) / round.items).min(self.policy.max_rounds), load)
+    }
 
-        // What a thread loads and what it then computes aren't in registers at the same time.
-        let held = input.words().max(value.words()).max(kernel.run_keys().map_or(0, |keys| keys.element.words()));
-        let ends = [input.stride, kernel.result().stride].into_iter().zip(works_in_stripes(kernel));
-        let ends = ends.take(if fold.kind == FoldKind::Reduce { 1 } else { 2 });
-        let step = if ends.clone().all(|(stride, _)| stride % 4 == 0) { 1 } else { 2 };
-        // Each is what an item takes in workgroup memory. Values of several words lie in an array of another shape.
-        let staged =
-            |(stride, is_value)| if is_value { (value.words() * 4, value.words() > 1) } else { (stride, false) };
-        let mut strides: Vec<_> = ends.map(staged).collect();
-        strides.dedup();
-        let is_heavy = if fold.kind == FoldKind::Reduce { kernel.parts.keys.is_some() } else { held > 4 };
-        let words = match (kernel.hints.items, tier) {
+    fn staging(&self, threads: u32) -> Staging {
+        let Self { kernel, fold, strategy, tier, carry_words, .. } = *self;
+        let is_cramped = tier == Tier::Portable && strategy == Strategy::Wave && carry_words > WIDEST_PORTABLE_CARRY;
+        Staging::new(kernel, fold, strategy, if is_cramped { CRAMPED_THREADS } else { threads }, carry_words)
+    }
+
+    fn is_costly(&self) -> bool {
+        self.fold.operator.function().is_some_and(|it| it.operations() > MAX_CHEAP_OPERATIONS)
+    }
+
+    /// Returns the words that an item takes. What a thread loads and what it then computes aren't in registers at the same time.
+    fn held(&self) -> u32 {
+        let keys = self.kernel.run_keys().map_or(0, |keys| keys.element.words());
+        self.kernel.source.element.words().max(self.fold.accumulator().words()).max(keys)
+    }
+
+    fn most_items(&self, words: u32) -> u32 {
+        (words / self.held()).min(if self.kernel.parts.restart() { MAX_RESTARTING_ITEMS } else { u32::MAX })
+    }
+
+    /// Returns the words that a thread holds, where so many would be fastest on an H100.
+    fn words(&self, tuned: u32) -> u32 {
+        let Self { kernel, fold, tier, carry_words, policy, .. } = *self;
+        let held = self.held();
+        let is_heavy =
+            if fold.kind == FoldKind::Reduce { kernel.parts.keys.is_some() } else { held > MAX_NARROW_WORDS };
+        match (kernel.hints.items, tier) {
             (Some(items), Tier::Short) => (items * held).min(SHORT_WORDS),
             (Some(items), _) => (items * held).min(MAX_HINTED_WORDS),
             (None, Tier::Short) => SHORT_WORDS,
             // A deterministic kernel's bits depend on its tile.
             _ if policy.is_for_unity && !fold.deterministic => UNITY_WORDS,
-            (None, Tier::Portable) if is_heavy => PORTABLE_WORDS / 2,
-            (None, Tier::Portable) if carry_words > 1 => words.min(PORTABLE_WORDS),
-            _ => words,
-        };
-        let [in_all, most] = [words, words.min(round_words)].map(|words| (words / held).max(step));
-        let most = if kernel.parts.restart() { most.min(MAX_RESTARTING_ITEMS) } else { most };
-
-        let striped = (step..=most).step_by(step as usize).flat_map(|items| {
-            let item_words: Vec<_> = strides.iter().map(|(stride, _)| items * stride / 4).collect();
-            let staging = item_words.iter().map(|words| words | 1).sum();
-            let active = (MIN_STRIPED_THREADS..=threads)
-                .filter(move |active| item_words.iter().all(|words| active % words == 0));
-            active.filter(move |&active| fits(active, staging)).map(move |active| (items, active))
-        });
-        let best = striped
-            .max_by_key(|&(items, active)| items * active * active * if active % SECTOR_WORDS == 0 { 5 } else { 4 });
-        let most_direct = || (1..=threads).rfind(|&active| fits(active, 0)).unwrap_or(1);
-        let (items_per_thread, active_threads) = best.unwrap_or_else(|| (most / step * step, most_direct()));
-        let (threads, rounds) =
-            (active_threads.next_multiple_of(COMMON_WAVE), (in_all / items_per_thread).min(policy.max_rounds));
-        Shape {
-            tile: Tile { threads, active_threads, items_per_thread, rounds },
-            load: if best.is_some() { LoadAlgorithm::Striped } else { LoadAlgorithm::Direct },
+            (None, Tier::Portable) if is_heavy || self.is_costly() && !fold.deterministic => PORTABLE_WORDS / 2,
+            (None, Tier::Portable) if carry_words > 1 => tuned.min(PORTABLE_WORDS),
+            _ => tuned,
         }
     }
 }

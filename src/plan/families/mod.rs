@@ -10,6 +10,7 @@ mod select;
 mod sort;
 pub mod sort_passes;
 mod sort_shapes;
+mod staging;
 mod tiers;
 mod top;
 mod window;

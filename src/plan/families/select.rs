@@ -83,7 +83,7 @@ pub fn design(kernel: &Kernel, policy: Policy) -> Design {
         // The count is written even when there are no elements.
         variant.use_tile_states(kernel, carry_words, 1);
         variant.use_polling(whole.threads.min(COMMON_WAVE), policy);
-        variant.use_look_back(tier == Tier::Short, true, policy);
+        variant.use_look_back(tier == Tier::Short, true, tier == Tier::Short, policy);
         variant
     };
     let tiered = |strategy| tiers::variants(kernel, strategy, |tier| Some(variant(strategy, tier)));

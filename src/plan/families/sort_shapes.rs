@@ -13,11 +13,11 @@ const ATOMIC_ROOM: Room = Room { vendor: Some("nvidia"), ..Room::LARGE };
 /// Parts of 2^17 pairs take 1.0 ms for 2^24 in this room, and 1.3 ms in the large one.
 const PARTS_ROOM: Room = Room { threads: PORTABLE_THREADS, window_items: 17, ..ATOMIC_ROOM };
 
-/// These are the threads and items of a tile that is staged in rounds. With more items, a thread needs over 128 registers.
+/// A thread has these items of a tile that is staged in rounds. With more, it needs over 128 registers.
 /// 2^26 `u32` keys take 1.4 ms, and 1.8 ms in tiles that are staged whole.
-const KEYS_IN_ROUNDS: (u32, u32) = (PORTABLE_THREADS, 32);
+const KEY_ITEMS: u32 = 32;
 /// 2^26 pairs take 2.3 ms, and 2.7 ms in tiles that are staged whole.
-const OTHERS_IN_ROUNDS: (u32, u32) = (512, 24);
+const OTHER_ITEMS: u32 = 24;
 
 /// With more than the first, a thread spills on some GPUs. With more than the second, it does on the H100.
 const PORTABLE_ITEMS: u32 = 13;
@@ -153,11 +153,15 @@ fn portable(kernel: &Kernel, sort: &Sort, strategy: Strategy) -> Shape {
 
 fn atomic(kernel: &Kernel, sort: &Sort, strategy: Strategy) -> Vec<Shape> {
     let (hints, values) = (kernel.hints, kernel.source.values.as_ref());
-    let room = |threads| Room { threads: hints.workgroup.unwrap_or(threads), ..ATOMIC_ROOM };
-    let (threads, items_per_thread) = if has_keys_alone(kernel, sort) { KEYS_IN_ROUNDS } else { OTHERS_IN_ROUNDS };
-    let rounds = least(kernel, sort, strategy, room(threads), Ranking::Rounds, DIGIT_BITS);
-    let rounds = Shape { tile: Tile { items_per_thread, ..rounds.tile }, ..rounds };
-    let room = room(ATOMIC_ROOM.threads);
+    let is_alone = has_keys_alone(kernel, sort);
+    // In three passes, keys alone take 1.7 ms for 2^26 with the fewer threads, and 2.0 ms with the more.
+    let threads = if is_alone && strategy == Strategy::Shared { PORTABLE_THREADS } else { ATOMIC_ROOM.threads };
+    let room = Room { threads: hints.workgroup.unwrap_or(threads), ..ATOMIC_ROOM };
+    let in_rounds = |items_per_thread| {
+        let shape = least(kernel, sort, strategy, room, Ranking::Rounds, DIGIT_BITS);
+        Shape { tile: Tile { items_per_thread, ..shape.tile }, ..shape }
+    };
+    let rounds = in_rounds(if is_alone { KEY_ITEMS } else { OTHER_ITEMS });
     let whole =
         least(kernel, sort, strategy, room, Ranking::Atomic, DIGIT_BITS + u32::from(room.threads == 2 << DIGIT_BITS));
     if !room.threads.is_multiple_of(whole.tile.lanes()) || !whole.fits_with(SPLIT_BITS - 1) {
@@ -169,8 +173,8 @@ fn atomic(kernel: &Kernel, sort: &Sort, strategy: Strategy) -> Vec<Shape> {
     if !(has_words && takes_no_more_steps && hints.items.is_none() && rounds.fits_with(SPLIT_BITS)) {
         return vec![whole.with_items(hints.items.unwrap_or(ATOMIC_ITEMS))];
     }
-    let short = whole.with_items(SHORT_ITEMS);
+    let short = if is_alone { in_rounds(KEY_ITEMS / 2) } else { whole.with_items(SHORT_ITEMS) };
     let short = Shape { max_capacity: Some(SHORT_TILES * short.tile.len()), ..short };
-    let has_short = values.is_some() && hints.workgroup.is_none() && strategy == Strategy::Wave;
+    let has_short = (is_alone || values.is_some()) && hints.workgroup.is_none() && strategy == Strategy::Wave;
     has_short.then_some(short).into_iter().chain([rounds]).collect()
 }

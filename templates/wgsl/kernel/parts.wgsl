@@ -1,4 +1,4 @@
-//! needs: BATCH_LEN OFFSETS TOTALS_PER_THREAD Carry Thread ThreadTotals Value after_init carry_of combine
+//! needs: BATCH_LEN OFFSETS ROWS TOTALS_PER_THREAD Carry Thread ThreadTotals Value after_init carry_of combine
 //! needs: empty_parts first_tile identity load_total operate part_of scan_tile scan_totals share_count
 //! needs: store_part store_tile store_total valid_items value_of workgroup_scan
 //! provides: store_end parts seams
@@ -10,8 +10,12 @@
 // In a head, `restarted` is one more than the number of its part, or zero if there is none.
 var<workgroup> head: Carry;
 
-fn store_end(number: u32, index: u32, value: Value) {
-    let part = part_of(index);
+// `place` is a row's number, or the index of another part's last element.
+fn store_end(number: u32, place: u32, value: Value) {
+    var part = place;
+    if !ROWS {
+        part = part_of(place);
+    }
     if number == 0u {
         head = carry_of(value, part + 1u);
     } else {

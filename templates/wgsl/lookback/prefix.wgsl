@@ -1,6 +1,5 @@
-//! needs: ACTIVE_THREADS CARRY_WORDS COMMUTES FORCES_FALLBACK ITEMS_PER_THREAD PREFIX ROUNDS TILE_LEN TOTAL
-//! needs: Carry Claim Thread choose combine identity is_active load_element look_back params placed publish
-//! needs: tile_count workgroup_scan
+//! needs: ACTIVE_THREADS COMMUTES FORCES_FALLBACK PREFIX RECOUNT_BATCH TILE_LEN TOTAL Carry Claim Thread choose
+//! needs: combine identity is_active load_element look_back params placed publish tile_count workgroup_scan
 //! provides: Progress tile_prefix exchange_totals
 
 // This is decoupled look-back (Merrill and Garland, 2016), with the fallback of
@@ -14,10 +13,6 @@ struct Progress {
 }
 
 var<workgroup> looked_back: Progress;
-
-// The loads of a batch overlap, but our own tile fills the registers meanwhile. The longest tiles of single words leave
-// none: there, a batch makes every run 4% slower on an H100.
-const RECOUNT_BATCH = select(1u, 4u, CARRY_WORDS == 2u || (CARRY_WORDS == 1u && ITEMS_PER_THREAD * ROUNDS <= 48u));
 
 // Returns the total of another workgroup's tile. Unless the order is free, a thread takes a batch of neighbours.
 fn recount(thread: Thread, tile: u32) -> Carry {

@@ -1,5 +1,5 @@
 //! needs: ACTIVE_THREADS FEW_STRIPS ITEMS_PER_THREAD MAX_SHARES NARROWEST_STRIP STRIP TALLEST_UNCUT WIDEST_CUT
-//! needs: Thread params
+//! needs: Thread divided_up params
 //! provides: part_count Layout Place column_layout strip_place span_height span_place
 // Says which columns and rows each thread takes. The planes' rows are numbered straight through.
 //
@@ -27,12 +27,10 @@ struct Place {
     rows: u32,
 }
 
-fn rounded_up(count: u32, per: u32) -> u32 { return (count + per - 1u) / per; }
-
 // An indirect length is rounded down to whole rows.
 fn row_count() -> u32 { return params.len / params.width; }
 fn plane_height() -> u32 { return clamp(row_count(), 1u, params.height); }
-fn part_count() -> u32 { return rounded_up(row_count(), plane_height()) * params.width; }
+fn part_count() -> u32 { return divided_up(row_count(), plane_height()) * params.width; }
 
 fn computed_layout() -> Layout {
     let rows = row_count();
@@ -41,19 +39,19 @@ fn computed_layout() -> Layout {
     // With few parts, strips are narrower, so that there are more. With few rows, there are fewer and wider teams.
     let narrowed = clamp(1u << firstLeadingBit((part_count() / FEW_STRIPS) | 1u), NARROWEST_STRIP, STRIP);
     let strip = select(narrowed, STRIP, may_cut);
-    let needed_teams = rounded_up(max(rows, 1u), ITEMS_PER_THREAD);
+    let needed_teams = divided_up(max(rows, 1u), ITEMS_PER_THREAD);
     let columns = min(max(ACTIVE_THREADS / needed_teams / strip, 1u) * strip, params.width);
     let teams = min(ACTIVE_THREADS / columns, needed_teams);
     let strips = (params.width - 1u) / columns + 1u;
     let tile_rows = teams * ITEMS_PER_THREAD;
-    let span_rows = rounded_up(max(rows, 1u), max(MAX_SHARES / strips, 1u) * tile_rows) * tile_rows;
+    let span_rows = divided_up(max(rows, 1u), max(MAX_SHARES / strips, 1u) * tile_rows) * tile_rows;
     if may_cut && height > span_rows {
-        let pieces = rounded_up(height, span_rows);
-        let spans = rows / height * pieces + rounded_up(rows % height, span_rows);
+        let pieces = divided_up(height, span_rows);
+        let spans = rows / height * pieces + divided_up(rows % height, span_rows);
         return Layout(rows, height, columns, teams, strips, span_rows, pieces, spans);
     } else {
         let whole_rows = max(span_rows / height, 1u) * height;
-        return Layout(rows, height, columns, teams, strips, whole_rows, 1u, rounded_up(rows, whole_rows));
+        return Layout(rows, height, columns, teams, strips, whole_rows, 1u, divided_up(rows, whole_rows));
     }
 }
 

@@ -1,6 +1,6 @@
 //! needs: COUNT_BINDING DISPATCH_BINDING DISPATCH_THREADS HAS_NEEDED HAS_REST MAX_GRID NEEDED_BINDING
 //! needs: REST_COUNT_BINDING count_first_word count_set_word dispatch_first_word dispatch_holder
-//! needs: dispatch_set_word needed_first_word needed_holder needed_set_word rest_count_first_word
+//! needs: dispatch_set_word divided_up needed_first_word needed_holder needed_set_word rest_count_first_word
 //! needs: rest_count_holder rest_count_set_word
 //! provides: store_counts
 
@@ -18,10 +18,6 @@ fn set_result_word(own: u32, holder: u32, index: u32, word: u32) {
     } else {
         dispatch_set_word(index, word);
     }
-}
-
-fn divided_up(count: u32, per: u32) -> u32 {
-    return count / per + u32(count % per != 0u);
 }
 
 // `count` outputs were written, of the `needed` that there are.

@@ -1,9 +1,9 @@
 //! needs: FIRST_TEAM_ROW HAS_VALUES ITEMS_PER_THREAD KEYS_ALONE LANES OWN_DIGITS RADIX SPLIT_ITEMS SPLIT_TEAMS
-//! needs: THREADS TILE_LEN WITH_INDEX Layout PerDigit Piece SplitWords Thread TileWords entry_digit entry_of
-//! needs: histogram key_layout load_column load_key load_keys must_check_origins offsets_by_digit opaque_zero
-//! needs: own_digit padded rank_by_turns report scan_digits set_offsets set_target_word sort_step sorted_bits
-//! needs: split_entries stage_words staged step_values_word store_piece stripe_index take_turns take_verdict
-//! needs: valid_items
+//! needs: THREADS TILE_LEN WITH_INDEX Layout PerDigit Piece SplitWords Thread TileWords entries_of entry_digit
+//! needs: entry_of histogram key_layout load_column load_key load_keys must_check_origins offsets_by_digit
+//! needs: opaque_zero own_digit padded rank_by_turns report scan_digits set_offsets set_target_word sort_step
+//! needs: sorted_bits split_entries stage_words staged step_values_word store_piece stripe_index take_turns
+//! needs: take_verdict valid_items
 //! provides: Counted count_entries order_entries finish_piece
 
 // This ranking is for a tile of single words that is twice as long as `staged`, because a step's speed follows how many keys
@@ -31,6 +31,10 @@ fn count_entries(thread: Thread, piece: Piece) -> Counted {
         words[unroll_item] = keys[unroll_item][0];
         entries[unroll_item] = entry_of(keys[unroll_item], 0u);
     }
+    if KEYS_ALONE {
+        entries = entries_of(piece, key_layout(thread), keys);
+        words = entries;
+    }
     return Counted(words, take_turns(thread, piece, entries));
 }
 
@@ -57,15 +61,16 @@ fn stage_round(thread: Thread, first: u32, ranks: TileWords, words: TileWords, h
     return stripes;
 }
 
-fn is_disordered(thread: Thread, len: u32, first: u32, stripes: Stripes, are_keys: bool) -> bool {
-    let valid = valid_items(thread, first + thread.index, len);
+// With one report at the end, drivers would compare there, and hold all these words in registers until then.
+fn report_disorder(thread: Thread, first: u32, stripes: Stripes, are_keys: bool) {
     var is_wrong = false;
     for (var unroll_stripe = 0u; unroll_stripe < STRIPES; unroll_stripe++) {
         let slot = max(unroll_stripe * THREADS + thread.index, u32(first + unroll_stripe == 0u));
-        let falls = sorted_bits(stripes[unroll_stripe], are_keys) < sorted_bits(staged[slot], are_keys);
-        is_wrong |= falls & (unroll_stripe * THREADS < valid);
+        is_wrong |= sorted_bits(stripes[unroll_stripe], are_keys) < sorted_bits(staged[slot], are_keys);
     }
-    return is_wrong;
+    if is_wrong {
+        report(1u);
+    }
 }
 
 fn store_round(thread: Thread, len: u32, first: u32, of_values: bool, digits: Digits, stripes: Stripes) {
@@ -93,10 +98,9 @@ fn store_by_turns(thread: Thread, piece: Piece, keys: TileWords, ranks: TileWord
             values[unroll_item] = select(step_values_word(index), index, WITH_INDEX & (sort_step() == 0u));
         }
     }
-    var is_wrong = false;
     if must_check_origins() {
         for (var first = 0u; first < TILE_LEN; first += ROUND_RANKS) {
-            is_wrong |= is_disordered(thread, len, first, stage_round(thread, first, ranks, keys, false), false);
+            report_disorder(thread, first, stage_round(thread, first, ranks, keys, false), false);
             workgroupBarrier();
         }
     }
@@ -104,7 +108,7 @@ fn store_by_turns(thread: Thread, piece: Piece, keys: TileWords, ranks: TileWord
     for (var unroll_round = 0u; unroll_round < 2u; unroll_round++) {
         let first = unroll_round * ROUND_RANKS;
         var stripes = stage_round(thread, first, ranks, keys, KEYS_ALONE);
-        is_wrong |= is_disordered(thread, len, first, stripes, KEYS_ALONE);
+        report_disorder(thread, first, stripes, KEYS_ALONE);
         for (var unroll_stripe = 0u; unroll_stripe < STRIPES; unroll_stripe++) {
             digits[unroll_round][unroll_stripe / 4u] |= (stripes[unroll_stripe] >> 16u) << (unroll_stripe % 4u * 8u);
         }
@@ -121,9 +125,6 @@ fn store_by_turns(thread: Thread, piece: Piece, keys: TileWords, ranks: TileWord
             workgroupBarrier();
             store_round(thread, len, unroll_round * ROUND_RANKS, true, digits[unroll_round], stripes);
         }
-    }
-    if is_wrong {
-        report(1u);
     }
     return take_verdict(thread) == 0u;
 }

@@ -98,8 +98,9 @@ fn rank_by_turns(thread: Thread, piece: Piece, turns: TileWords, starts: PerDigi
     for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
         let pair = atomicLoad(&histogram[team_row(thread) + (turns[unroll_item] >> 16u)]);
         let rank = turns[unroll_item] + ((pair >> team_shift(thread)) & 0xffffu);
-        // Items past the end stay where they are.
-        ranks[unroll_item] = select(key_layout(thread).first + unroll_item * LANES, rank, unroll_item * LANES < valid);
+        // Items past the end stay where they are, with the last digit.
+        let unmoved = ((RADIX - 1u) << 16u) + key_layout(thread).first + unroll_item * LANES;
+        ranks[unroll_item] = select(unmoved, rank, unroll_item * LANES < valid);
     }
     return ranks;
 }

@@ -1,7 +1,11 @@
 //! needs: ACTIVE_THREADS MAX_GRID MIN_TILES THREADS TILE_LEN Thread params
-//! provides: tile_count words_in group_number is_surplus valid_items is_active
+//! provides: divided_up tile_count words_in group_number is_surplus valid_items is_active
 
 // A tile is the part of the buffer that a workgroup holds in registers at one time.
+
+fn divided_up(count: u32, per: u32) -> u32 {
+    return select((count - 1u) / per + 1u, 0u, count == 0u);
+}
 
 fn tile_count() -> u32 {
     return max((params.len + TILE_LEN - 1u) / TILE_LEN, MIN_TILES);

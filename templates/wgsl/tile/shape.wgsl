@@ -1,6 +1,6 @@
 //! needs: ACTIVE_THREADS ELEMENT_WORDS FILLED INPUT_HALVES ITEMS_PER_THREAD REVERSE ROUNDS ROUND_LEN TILE_LEN
 //! needs: Thread Value identity_words placed tile_count
-//! provides: THREAD_INPUT_WORDS ThreadInput Items round_start block_start filler_word
+//! provides: THREAD_INPUT_WORDS ThreadInput Items round_start block_start stripe_start filler_word
 
 // A tile is made of ROUNDS rounds. In a round, each of the first ACTIVE_THREADS threads has a block of ITEMS_PER_THREAD
 // consecutive elements. Tiles, rounds, threads and items are numbered in scan order. With
@@ -23,6 +23,11 @@ fn round_start(tile: u32, round: u32) -> u32 {
 // Returns the lowest index in this thread's block.
 fn block_start(thread: Thread, first: u32) -> u32 {
     return first + placed(thread.index, ACTIVE_THREADS) * ITEMS_PER_THREAD;
+}
+
+// Returns this thread's word in a round's first stripe, where blocks of so many words go in slices.
+fn stripe_start(thread: Thread, slice: u32, block: u32) -> u32 {
+    return select(thread.index / slice * block + thread.index % slice, thread.index, slice == block);
 }
 
 // Returns what loads give for this word of an element past the end. Where they can, that is the identity.
