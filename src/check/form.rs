@@ -91,12 +91,16 @@ impl Form {
             ("algorithm", Reduce) => "remove it; with `strategy shared`, a reduction never waits",
             ("algorithm", CountingSort) => "remove it; with `strategy shared`, a counting sort never waits",
             ("in_place", Reduce) => "remove it; a reduction writes one element to a buffer of its own",
-            ("in_place", RadixSort | CountingSort) => "remove it; a sort always leaves its result in its input",
+            ("in_place", RadixSort | CountingSort) => {
+                "remove it; a sort leaves its result in its input, unless it has a `map`"
+            }
             ("reverse", Reduce) => "remove it, and swap the operator's arguments if their order matters",
             ("reverse", RadixSort | CountingSort) => "use `descending`",
             ("descending", Scan) => "use `reverse`",
             ("segmented", Reduce) => "use `rows`, `by offsets` or `by key`",
             ("segmented" | "by key", RadixSort) => "use `rows` or `by offsets`",
+            ("columns", RadixSort | Top) => "transpose the buffer, and use `rows`",
+            ("by offsets" | "by key" | "segmented", Top) => "use `rows`, or `sort radix` with `by offsets descending`",
             ("descending", Top) => "remove it; the largest come first, unless you add `smallest`",
             ("smallest", RadixSort | CountingSort) => "remove it; the smallest come first, unless you add `descending`",
             ("rows" | "by offsets", CountingSort) => "use `sort radix`, or remove it",

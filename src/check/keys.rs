@@ -13,8 +13,8 @@ pub fn top(written: &ast::Spanned<ast::Integer>, library: &Library) -> Result<u3
     number.and_then(|it| u32::try_from(it).ok()).filter(|count| (1..=MAX_TOP).contains(count)).ok_or_else(|| {
         let shown = number.map_or(written.value.to_string(), |number| number.to_string());
         let label = format!("expected a whole number from 1 to {MAX_TOP}");
-        Problem::new(format!("`top` can't keep {shown} keys"), written.span.clone(), label)
-            .help("for more, use `sort radix` with `descending`")
+        let problem = Problem::new(format!("`top` can't keep {shown} keys"), written.span.clone(), label);
+        if number > Some(0) { problem.help("for more, use `sort radix` with `descending`") } else { problem }
     })
 }
 

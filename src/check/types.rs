@@ -70,6 +70,7 @@ pub fn check_names(written: &ast::Type, declared: &[&str]) -> Result<(), Problem
         nearest(name, BUILTIN_NAMES.iter().map(String::as_str).chain(declared.iter().copied())),
     ) {
         (Some(wgsl), _) => format!("in WGSL, this is `{wgsl}`"),
+        (None, _) if ["u8", "i8", "u16", "i16"].contains(&name) => "the narrowest integers are `u32` and `i32`".into(),
         (None, Some(known)) => format!("did you mean `{known}`?"),
         (None, None) => WHAT_FITS.into(),
     };

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{bail, ensure};
 use serde::Serialize;
 
-use super::device::{Work, driver, without_simulator};
+use super::device::{Device, Work, driver, without_simulator};
 use super::turns::{InTurn, Turns};
 use super::{Usage, print, progress_bar, table};
 use crate::plan::{Plan, Policy, Role, TIMED_CALLS};
@@ -116,9 +116,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 pub fn check_len(gpu: &Gpu, plan: &Plan, len: u32) -> anyhow::Result<()> {
-    let most = gpu.max_len(plan);
-    ensure!(len <= most, "`{}` can take at most {most} elements on {}", plan.kernel.name, gpu.info.name);
-    Ok(())
+    Device::Gpu(gpu).admit(plan, len as usize, &format!("the length is {len}"))
 }
 
 /// Returns the greatest length that is timed unless the user asks for more. An expansion needs room for its outputs.

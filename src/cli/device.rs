@@ -87,8 +87,14 @@ impl<'a> Device<'a> {
         }
     }
 
-    pub fn max_len(self, plan: &Plan) -> u32 {
-        plan.max_len(self.max_bytes())
+    /// Refuses more elements or parts than a kernel can have here. `given` says what they are.
+    pub fn admit(self, plan: &Plan, count: usize, given: &str) -> anyhow::Result<()> {
+        let (name, most) = (&plan.kernel.name, plan.max_len(self.max_bytes()));
+        if let Some(stated) = plan.kernel.hints.capacity {
+            ensure!(count <= stated as usize, "{given}, but `{name}` has a `capacity` of {stated}");
+        }
+        ensure!(count <= most as usize, "{given}, but `{name}` can take at most {most} on {}", self.name());
+        Ok(())
     }
 
     pub fn max_bytes(self) -> u32 {

@@ -58,10 +58,8 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
         Device::Simulator { wave }
     });
     let input = read(plan, &inputs[0])?;
-    let (len, most) = (input.len, device.max_len(plan));
-    let stated = plan.max_capacity();
-    ensure!(len <= stated as usize, "the input has {len} elements, but `{}` has a `capacity` of {stated}", kernel.name);
-    ensure!(len <= most as usize, "the input has {len} elements, but {} can take at most {most}", device.name());
+    let len = input.len;
+    device.admit(plan, len, &format!("the input has {len} elements"))?;
     let [width, height] = arguments.parts.width_and_height(&kernel.parts, &input)?;
     if let Operation::Sort(Sort { top: Some(wanted), .. }) = kernel.operation
         && kernel.parts.rows
@@ -74,7 +72,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     let numbers = plan::Arguments::of(plan, len as u32, width).with("height", height);
     let (mut numbers, mut buffers) = fill_buffers(plan, &inputs, input.words, numbers)?;
     let capacity = numbers.get("parts").max(len as u32);
-    ensure!(capacity <= most, "there are {capacity} parts, but {} can take at most {most}", device.name());
+    device.admit(plan, capacity as usize, &format!("there are {capacity} parts"))?;
     let progress = progress_bar(kernel.name.clone(), 2);
     if kernel.counter().is_some() {
         numbers = room::make(device, plan, numbers, &mut buffers)?;

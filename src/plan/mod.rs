@@ -23,10 +23,13 @@ pub use params::Arguments;
 pub use params::{Origin, Param};
 pub use variant::{Constant, Pass, Tile, Variant, Within};
 
-use crate::check::{Algorithm, FoldKind, Kernel, Strategy};
+use crate::check::{Algorithm, FoldKind, Kernel, Operation, Strategy};
 
 /// HLSL addresses bytes with 32 bits, and a tile may reach past the end.
 pub const MAX_BUFFER_BYTES: u32 = u32::MAX - (1 << 20) + 1;
+
+/// A sort's look-back has 30 bits for a count. Only a buffer of keys that are shorter than a word could have more.
+const MAX_SORTED: u32 = (1 << 30) - 1;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -76,6 +79,11 @@ impl Default for Policy {
     }
 }
 
+fn max_capacity(kernel: &Kernel) -> u32 {
+    let sorts_halves = matches!(&kernel.operation, Operation::Sort(it) if it.top.is_none() && it.key.bytes() < 4);
+    kernel.hints.capacity.unwrap_or(u32::MAX).min(if sorts_halves { MAX_SORTED } else { u32::MAX })
+}
+
 impl Plan {
     pub fn new(mut kernel: Kernel, policy: Policy) -> Self {
         if policy.is_for_unity && !kernel.is_function() {
@@ -85,9 +93,9 @@ impl Plan {
             }
         }
         let families::Design { buffers, mut variants } = families::design(&kernel, policy);
-        if let Some(capacity) = kernel.hints.capacity {
-            variants.iter_mut().for_each(|variant| variant.limit_to(capacity));
-        }
+        variants.iter_mut().for_each(|variant| variant.limit_to(max_capacity(&kernel)));
+        // No host would get past the first of two that are for the same devices and capacities.
+        variants.dedup_by_key(|it| (it.strategy, it.is_large, it.vendor, it.max_capacity));
         let params = params::of(&kernel, &buffers, policy);
         Self { bindings: bindings::number(&kernel, buffers, &variants), params, variants, kernel, policy }
     }
@@ -127,7 +135,7 @@ impl Plan {
     }
 
     pub fn max_capacity(&self) -> u32 {
-        self.kernel.hints.capacity.unwrap_or(u32::MAX)
+        max_capacity(&self.kernel)
     }
 
     /// Keeps only the variants that a host could choose for this capacity.

@@ -298,9 +298,19 @@ fn spanned<'a, I: Tokens<'a>, T>(
     parser.map_with(|value, extra| Spanned { value, span: SimpleSpan::into_range(extra.span()) })
 }
 
+/// The nearest keyword, or a list of all, would mislead about these.
+const ADVICE: [(&str, &str); 3] = [
+    ("ascending", "a sort is ascending unless it has `descending`; for `top`, use `smallest`"),
+    ("largest", "`top` keeps the largest unless it has `smallest`; for a sort, use `descending`"),
+    ("^", "write the number in digits, or name a `const`, such as `const N = 1 << 20;`"),
+];
+
 fn explain(source: &str, error: &Rich<Token>) -> Problem {
     let span = error.span().into_range();
     let text = &source[span.clone()];
+    if let Some((_, advice)) = ADVICE.iter().find(|(word, _)| *word == text) {
+        return Problem::new(format!("unexpected `{text}`"), span, *advice);
+    }
     if let RichReason::Custom(keyword) = error.reason() {
         return Problem::new(format!("unknown word `{text}`"), span, format!("did you mean `{keyword}`?"));
     }

@@ -141,7 +141,7 @@ fn mistakes_are_explained_and_record_nothing() {
         ("manifest", json!("alone.json"), "couldn't load sums.shared."),
         ("manifest", json!("few/sums.json"), "and the capacity 99"),
         ("kernel", json!("sum"), "there is no kernel `sum`"),
-        ("capacity", json!(u32::MAX), "no variant of `sums` suits"),
+        ("capacity", json!(u32::MAX), "`sums` has a capacity of at most"),
     ];
     let runs = kernels.iter().map(|(field, value, _)| changed(&run, field, value)).chain([run.clone()]);
     let finished = make_calls(&project, &Vec::from_iter(runs));

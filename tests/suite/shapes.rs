@@ -19,6 +19,7 @@ fn the_capacity_and_the_hints_decide_which_forms_there_are() {
         ("scan inclusive sum over vec4f", "wave_short wave_nvidia wave shared"),
         ("scan inclusive sum over vec4f items 20", "wave_short wave shared"),
         ("scan inclusive sum over vec4f capacity 1000", "wave_short shared_short"),
+        ("sort radix over u32 capacity 1000", "wave_large_short_nvidia wave shared"),
         ("scan inclusive sum over f32 deterministic capacity 1000", "shared"),
     ] {
         let names: Vec<_> = variants(statement).iter().map(|it| it["name"].as_str().unwrap().to_owned()).collect();
@@ -28,6 +29,13 @@ fn the_capacity_and_the_hints_decide_which_forms_there_are() {
     assert_eq!((list(&short["passes"]).len(), &short["max_capacity"]), (1, &70000.into()));
     let steps = variants("scan inclusive sum over u32 algorithm hillis_steele capacity 8");
     assert_eq!(list(&steps[0]["passes"]).len(), 5);
+}
+
+#[test]
+fn a_sort_takes_no_more_keys_than_its_look_back_can_count() {
+    for statement in ["sort radix over f16", "sort radix over f16 capacity 2000000000", "sort radix over u32"] {
+        assert!(variants(statement).iter().all(|it| it["max_capacity"].as_u64() < Some(1 << 30)), "{statement}");
+    }
 }
 
 #[test]
@@ -49,6 +57,8 @@ fn more_than_the_capacity_is_refused() {
     let run = |input| scangen(&["run", "--wave=8", "-e", "reduce sum over u32 capacity 3 workgroup 8"]).input(input);
     assert_eq!(run("1 2 3").succeeds(), "6\n");
     run("1 2 3 4").fails(1, "has a `capacity` of 3");
+    let manifest = ["compile", "-e", "reduce sum over u32 capacity 3", "--target=manifest", "--manifest-version=1"];
+    scangen(&manifest).fails(2, "the `capacity` of `reduce_sum`");
 }
 
 #[test]
@@ -82,5 +92,16 @@ mod needs_lavapipe {
         assert!(statement.contains("deterministic map twice capacity 99"), "{statement}");
         compile(&program.replace("reduce sum", &format!("{statement} other = reduce sum")), Target::Manifest);
         scangen(&["tune", "-e", "reduce sum over u32 within wave"]).fails(2, "only kernels have shapes");
+        scangen(&["tune", "-e", program, "--len=100"]).fails(1, "has a `capacity` of 99");
+    }
+
+    #[test]
+    fn tune_keeps_the_strategy_and_the_algorithm_and_says_what_it_timed() {
+        let program = "scan inclusive sum over u32 rows algorithm multipass strategy shared capacity 20";
+        let advice = scangen(&["tune", "-e", program, "--width=5"]).succeeds();
+        for phrase in ["algorithm multipass", "strategy shared", "20 elements in parts of 5"] {
+            assert!(advice.contains(phrase), "{advice}");
+        }
+        scangen(&["tune", "-e", program, "--width=5", "--width=4"]).fails(2, "one --width");
     }
 }

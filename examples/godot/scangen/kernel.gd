@@ -104,6 +104,9 @@ func _load(manifest_path: String, name: String, features: Array[String]) -> Stri
 	_kernel = named[0]
 	_max_grid = int(manifest.max_grid)
 	var suitable: Array = _kernel.variants.filter(_suits.bind(features))
+	var most: int = _kernel.variants.map(func(it: Dictionary) -> int: return int(it.max_capacity)).max()
+	if _capacity > most:
+		return "`%s` has a capacity of at most %d, not %d" % [name, most, _capacity]
 	if suitable.is_empty() or not _kernel.block.push_constants:
 		var message := "no variant of `%s` suits this device, the features %s and the capacity %d; compile with %s"
 		return message % [name, features, _capacity, OPTIONS]

@@ -58,6 +58,13 @@ impl Options {
         Ok(())
     }
 
+    /// Returns the one that the options name, or else a middling one.
+    pub fn typical(&self, kernel: &Kernel, len: u32) -> anyhow::Result<Layout> {
+        ensure!(self.widths.len() < 2, Usage("a kernel is tuned for one --width".into()));
+        let layouts = self.of(kernel, len)?;
+        Ok(layouts[layouts.len() / 2])
+    }
+
     pub fn of(&self, kernel: &Kernel, len: u32) -> anyhow::Result<Vec<Layout>> {
         let shape = self.shape.unwrap_or(Shape::Even);
         let power_of_two = |most: u32| 1 << most.ilog2().min(len.trailing_zeros());

@@ -22,6 +22,9 @@ pub fn version(program: &Program) -> Result<u32, Error> {
         (Some(1), Some(plan)) if plan.policy.is_adjustable => {
             "a version 1 manifest can't describe what the other options and targets ask for; use version 2".into()
         }
+        (Some(1), Some(plan)) if plan.kernel.hints.capacity.is_some() => {
+            format!("a version 1 manifest can't describe the `capacity` of `{}`; use version 2", plan.kernel.name)
+        }
         (Some(1), Some(plan)) => {
             format!("a version 1 manifest can't describe the buffers or parameters of `{}`; use version 2", plan.kernel)
         }

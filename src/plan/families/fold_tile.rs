@@ -34,13 +34,13 @@ impl Shape {
     }
 }
 
-/// A tile may take this many threads, words in each, and words in each for one round.
+/// A tile may take this many threads, words in each, and words in each for a round that isn't sliced.
 #[derive(Clone, Copy)]
 struct Budget(u32, u32, u32);
 
 /// A `u32` reduction runs at 0.99 of a copy.
 const REDUCTION: Budget = Budget(PORTABLE_THREADS, 32, 32);
-/// Rows of `u32`s are reduced at 0.73 of a copy, and a scan by key runs at 0.8.
+/// Rows of `u32`s are reduced at 0.85 of a copy.
 const FEW_THREADS_SHORT: Budget = Budget(128, 32, 16);
 /// A `u32` scan runs at 0.95 of a copy.
 const SINGLE_WORDS: Budget = Budget(PORTABLE_THREADS, 60, 60);
@@ -88,6 +88,7 @@ pub struct Tiler<'a> {
 impl Tiler<'_> {
     pub fn shape(&self, is_single_pass: bool) -> Shape {
         let rounds = self.in_rounds(is_single_pass);
+        // Slices cost some of memory's speed, so they must at least halve the workgroup's scans.
         let is_longer = |sliced: &Shape| sliced.tile.items_per_thread >= 2 * rounds.tile.items_per_thread;
         let mut shape = self.in_slices().filter(is_longer).unwrap_or(rounds);
         shape.tile.threads = self.kernel.hints.workgroup.unwrap_or(shape.tile.threads);
@@ -130,7 +131,7 @@ impl Tiler<'_> {
         self.within(Budget(kernel.hints.workgroup.unwrap_or(threads), words, round_words))
     }
 
-    /// Returns a tile of one round that is staged in slices, if the workgroup's scan of each round would cost more than those.
+    /// Returns a tile of one long round that is staged in slices, for a kernel that its workgroup's scans slow down.
     fn in_slices(&self) -> Option<Shape> {
         let Self { kernel, fold, .. } = *self;
         let is_scan = fold.kind != FoldKind::Reduce;

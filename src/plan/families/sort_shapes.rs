@@ -13,11 +13,12 @@ const ATOMIC_ROOM: Room = Room { vendor: Some("nvidia"), ..Room::LARGE };
 /// Parts of 2^17 pairs take 1.0 ms for 2^24 in this room, and 1.3 ms in the large one.
 const PARTS_ROOM: Room = Room { threads: PORTABLE_THREADS, window_items: 17, ..ATOMIC_ROOM };
 
-/// A thread has these items of a tile that is staged in rounds. With more, it needs over 128 registers.
-/// 2^26 `u32` keys take 1.4 ms, and 1.8 ms in tiles that are staged whole.
-const KEY_ITEMS: u32 = 32;
+/// These are the threads and items of a tile that is staged in rounds. With more items, a thread needs over 128 registers.
+/// 2^26 `u32` keys take 1.5 ms, and 1.8 ms in tiles that are staged whole.
+/// Twice the threads gain 3%, but need more workgroup memory than Direct3D has.
+const KEYS_IN_ROUNDS: (u32, u32) = (PORTABLE_THREADS, 32);
 /// 2^26 pairs take 2.3 ms, and 2.7 ms in tiles that are staged whole.
-const OTHER_ITEMS: u32 = 24;
+const OTHERS_IN_ROUNDS: (u32, u32) = (512, 24);
 
 /// With more than the first, a thread spills on some GPUs. With more than the second, it does on the H100.
 const PORTABLE_ITEMS: u32 = 13;
@@ -25,6 +26,7 @@ const ATOMIC_ITEMS: u32 = 19;
 
 /// While each of the H100's processors has only one tile, shorter tiles are done sooner.
 const SHORT_ITEMS: u32 = 17;
+const SHORT_KEYS_IN_ROUNDS: (u32, u32) = (512, 16);
 const SHORT_TILES: u32 = 128;
 
 /// A digit has at most this many bits, or one more where each of its values can still have a thread.
@@ -75,9 +77,11 @@ impl Shape {
     }
 
     pub fn split_items(self) -> u32 {
+        let items = self.tile.items_per_thread;
         match self.ranking {
-            Ranking::Rounds => (self.split_teams() * self.tile.items_per_thread).div_ceil(self.teams()) | 1,
-            _ => self.tile.items_per_thread,
+            // A round stages half of the tile, and one word more.
+            Ranking::Rounds => (self.split_teams() * items).div_ceil(self.teams()).max(items / 2 + 1) | 1,
+            _ => items,
         }
     }
 
@@ -154,14 +158,13 @@ fn portable(kernel: &Kernel, sort: &Sort, strategy: Strategy) -> Shape {
 fn atomic(kernel: &Kernel, sort: &Sort, strategy: Strategy) -> Vec<Shape> {
     let (hints, values) = (kernel.hints, kernel.source.values.as_ref());
     let is_alone = has_keys_alone(kernel, sort);
-    // In three passes, keys alone take 1.7 ms for 2^26 with the fewer threads, and 2.0 ms with the more.
-    let threads = if is_alone && strategy == Strategy::Shared { PORTABLE_THREADS } else { ATOMIC_ROOM.threads };
-    let room = Room { threads: hints.workgroup.unwrap_or(threads), ..ATOMIC_ROOM };
-    let in_rounds = |items_per_thread| {
-        let shape = least(kernel, sort, strategy, room, Ranking::Rounds, DIGIT_BITS);
+    let room = |threads| Room { threads: hints.workgroup.unwrap_or(threads), ..ATOMIC_ROOM };
+    let in_rounds = |(threads, items_per_thread)| {
+        let shape = least(kernel, sort, strategy, room(threads), Ranking::Rounds, DIGIT_BITS);
         Shape { tile: Tile { items_per_thread, ..shape.tile }, ..shape }
     };
-    let rounds = in_rounds(if is_alone { KEY_ITEMS } else { OTHER_ITEMS });
+    let rounds = in_rounds(if is_alone { KEYS_IN_ROUNDS } else { OTHERS_IN_ROUNDS });
+    let room = room(ATOMIC_ROOM.threads);
     let whole =
         least(kernel, sort, strategy, room, Ranking::Atomic, DIGIT_BITS + u32::from(room.threads == 2 << DIGIT_BITS));
     if !room.threads.is_multiple_of(whole.tile.lanes()) || !whole.fits_with(SPLIT_BITS - 1) {
@@ -173,7 +176,7 @@ fn atomic(kernel: &Kernel, sort: &Sort, strategy: Strategy) -> Vec<Shape> {
     if !(has_words && takes_no_more_steps && hints.items.is_none() && rounds.fits_with(SPLIT_BITS)) {
         return vec![whole.with_items(hints.items.unwrap_or(ATOMIC_ITEMS))];
     }
-    let short = if is_alone { in_rounds(KEY_ITEMS / 2) } else { whole.with_items(SHORT_ITEMS) };
+    let short = if is_alone { in_rounds(SHORT_KEYS_IN_ROUNDS) } else { whole.with_items(SHORT_ITEMS) };
     let short = Shape { max_capacity: Some(SHORT_TILES * short.tile.len()), ..short };
     let has_short = (is_alone || values.is_some()) && hints.workgroup.is_none() && strategy == Strategy::Wave;
     has_short.then_some(short).into_iter().chain([rounds]).collect()

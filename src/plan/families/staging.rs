@@ -3,9 +3,10 @@
 use crate::check::{Element, Fold, FoldKind, Kernel, Strategy};
 use crate::plan::layers::{COMMON_WAVE, slots, workgroup_words};
 
-/// A reduction of parts gathers this many results at a time, if they fit in these words of workgroup memory.
-/// It gathers twice as many by key, where a tile is twice as long, and of rows, whose results take less room.
-const END_SLOTS: u32 = 256;
+/// A reduction of parts gathers this many results at a time, if they fit in `END_WORDS` of workgroup memory.
+const END_SLOTS: u32 = 512;
+/// By offsets, more gain nothing.
+const OFFSET_END_SLOTS: u32 = 256;
 const END_WORDS: u32 = 1536;
 
 /// Fewer threads come nowhere near filling a cache line with one access, so they don't use stripes.
@@ -28,7 +29,7 @@ pub fn works_in_stripes(kernel: &Kernel) -> [bool; 2] {
 
 /// Returns how many results a reduction of parts stores in one turn.
 pub fn end_slots(kernel: &Kernel, carry_words: u32) -> u32 {
-    (END_WORDS / carry_words).min(END_SLOTS << u32::from(!kernel.parts.offsets))
+    (END_WORDS / carry_words).min(if kernel.parts.offsets { OFFSET_END_SLOTS } else { END_SLOTS })
 }
 
 #[derive(Clone, Copy)]
@@ -40,9 +41,10 @@ pub struct Round {
 }
 
 impl Round {
+    /// The threads count twice, since they also hide one another's waits.
     fn worth(&self) -> u32 {
         let aligned = if self.active_threads.is_multiple_of(SECTOR_WORDS) { 5 } else { 4 };
-        // Stores of single sectors cost a long scan 15% of its speed, and those of two 4%.
+        // Stores of single sectors cost a long scan 15% of its speed, so they must make a far longer round.
         let coalesced = if self.slice == SECTOR_WORDS { 3 } else { 5 };
         self.items * self.active_threads.pow(2) * aligned * coalesced
     }
@@ -53,10 +55,24 @@ pub struct Staging {
     strategy: Strategy,
     carry_words: u32,
     value_words: u32,
-    /// These are the words of workgroup memory that other things take, in all and for each thread.
-    reserved: [u32; 2],
-    /// The input, and a scan's output, each has a stride, and may be staged as values instead of words.
-    ends: Vec<(u32, bool)>,
+    /// Other things take these words of workgroup memory.
+    reserved: u32,
+    reserved_per_thread: u32,
+    /// These are the input, and a scan's output.
+    sides: Vec<Side>,
+}
+
+struct Side {
+    stride: u32,
+    /// Then the operator's values are staged instead of the buffer's words, and never in slices.
+    works_in_stripes: bool,
+}
+
+/// Two sides share an array in workgroup memory if theirs are equal.
+#[derive(PartialEq)]
+struct Array {
+    words_per_thread: u32,
+    has_wide_values: bool,
 }
 
 impl Staging {
@@ -65,15 +81,17 @@ impl Staging {
         // The look-back keeps three carries in WGSL's layout, or one and a window's flags. 16 words are for its tile and for rounding.
         let carry = Element::new(value.ty.clone(), false).words() + 8;
         let ended = u32::from(kernel.reduces_parts()) * end_slots(kernel, carry_words) * carry_words;
-        let reserved = [16 + (3 * carry).max(carry + COMMON_WAVE) + ended, kernel.parts.are_flagged().into()];
-        let ends = [kernel.source.element.stride, kernel.result().stride].into_iter().zip(works_in_stripes(kernel));
-        let ends = ends.take(if fold.kind == FoldKind::Reduce { 1 } else { 2 }).collect();
-        Self { threads, strategy, carry_words, value_words: value.words(), reserved, ends }
+        let reserved = 16 + (3 * carry).max(carry + COMMON_WAVE) + ended;
+        let reserved_per_thread = kernel.parts.are_flagged().into();
+        let sides = [kernel.source.element.stride, kernel.result().stride].into_iter().zip(works_in_stripes(kernel));
+        let sides = sides.map(|(stride, works_in_stripes)| Side { stride, works_in_stripes });
+        let sides = sides.take(if fold.kind == FoldKind::Reduce { 1 } else { 2 }).collect();
+        Self { threads, strategy, carry_words, value_words: value.words(), reserved, reserved_per_thread, sides }
     }
 
     /// Returns the fewest items that make whole words.
     pub fn step(&self) -> u32 {
-        if self.ends.iter().all(|(stride, _)| stride % 4 == 0) { 1 } else { 2 }
+        if self.sides.iter().all(|side| side.stride % 4 == 0) { 1 } else { 2 }
     }
 
     /// Returns how many threads can hold elements if none is staged.
@@ -89,28 +107,32 @@ impl Staging {
 
     fn rounds(&self, items: u32, slice: u32) -> Vec<Round> {
         let Some(arrays) = self.arrays(items, slice) else { return Vec::new() };
-        let staged = arrays.iter().map(|(words, _)| words | 1).sum();
+        let staged = arrays.iter().map(|array| array.words_per_thread | 1).sum();
         (MIN_STRIPED_THREADS..=self.threads)
-            .filter(|&active| arrays.iter().all(|(words, _)| active % words == 0) && self.fits(active, staged))
+            .filter(|&active| {
+                arrays.iter().all(|array| active % array.words_per_thread == 0) && self.fits(active, staged)
+            })
             .map(|active_threads| Round { items, active_threads, slice })
             .collect()
     }
 
-    /// Returns a thread's words in each array. Values of several words lie in one of another shape, and none is sliced.
-    fn arrays(&self, items: u32, slice: u32) -> Option<Vec<(u32, bool)>> {
-        let array = |&(stride, are_values): &(u32, bool)| {
+    /// Returns `None` if the blocks can't be cut into such slices.
+    fn arrays(&self, items: u32, slice: u32) -> Option<Vec<Array>> {
+        let array = |&Side { stride, works_in_stripes: are_values }: &Side| {
             let words = if are_values { items * self.value_words } else { items * stride / 4 };
             let divides = words <= slice || !are_values && words.is_multiple_of(slice);
-            divides.then_some((words.min(slice), are_values && self.value_words > 1))
+            divides.then_some(Array {
+                words_per_thread: words.min(slice),
+                has_wide_values: are_values && self.value_words > 1,
+            })
         };
-        let mut arrays: Vec<_> = self.ends.iter().map(array).collect::<Option<_>>()?;
+        let mut arrays: Vec<_> = self.sides.iter().map(array).collect::<Option<_>>()?;
         arrays.dedup();
         Some(arrays)
     }
 
     fn fits(&self, active: u32, staged: u32) -> bool {
-        let [in_all, each] = self.reserved;
-        in_all + active * (staged + each) + slots(active, self.strategy) * self.carry_words
+        self.reserved + active * (staged + self.reserved_per_thread) + slots(active, self.strategy) * self.carry_words
             <= workgroup_words(self.threads)
     }
 }

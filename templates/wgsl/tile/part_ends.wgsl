@@ -40,7 +40,8 @@ fn item_at(results: Items, item: u32) -> Value {
     return items[0];
 }
 
-// Gives each of a block's ends the next slot, if that exists. The first has wrapped around if earlier turns took it.
+// Gives each of a block's ends the next slot, if that exists. If earlier turns took the first, its number
+// has wrapped around below zero.
 fn gather_ends(start: u32, ends: u32, first_slot: u32, before: Value, results: Items) {
     // Only the first part can have begun before the block.
     if first_slot < END_SLOTS {
@@ -83,9 +84,9 @@ fn store_tile(thread: Thread, tile: u32, prefix: Carry, contents: ScannedTile) {
         }
         workgroupBarrier();
         for (var slot = thread.index; slot < min(count - taken, END_SLOTS); slot += THREADS) {
-            var place = ended[INDEX_WORD][slot];
-            if ROWS {
-                place = first_row + taken + slot;
+            var place = first_row + taken + slot;
+            if !ROWS {
+                place = ended[INDEX_WORD][slot];
             }
             store_end(prefix.restarted + taken + slot, place, read_end(slot));
         }

@@ -25,7 +25,8 @@ fn block_start(thread: Thread, first: u32) -> u32 {
     return first + placed(thread.index, ACTIVE_THREADS) * ITEMS_PER_THREAD;
 }
 
-// Returns this thread's word in a round's first stripe, where blocks of so many words go in slices.
+// Returns this thread's word in a round's first stripe, where blocks of so many words go in slices. For whole blocks, the
+// formula only costs operations.
 fn stripe_start(thread: Thread, slice: u32, block: u32) -> u32 {
     return select(thread.index / slice * block + thread.index % slice, thread.index, slice == block);
 }
