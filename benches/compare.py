@@ -97,7 +97,7 @@ def compare(works: list[Work], scangen: list[str], headers: list[Path | None], j
     peers: dict[tuple[str | None, int, int | None], list[Future[tuple[str, float]]]] = {}
     with ThreadPoolExecutor(len(headers)) as compilers:
         binaries = [compilers.submit(build_cub, folder / f"cub{number}", it) for number, it in enumerate(headers)]
-        for is_shared in (True, False):
+        for is_shared in (False, True):
             chosen = [work for work in works if (work.length >= SHORTEST_SHARED) == is_shared]
             with ThreadPoolExecutor(jobs if is_shared else max(jobs // 3, 1)) as pool:
                 results |= {work: pool.submit(time_scangen, scangen, work, turns) for work in chosen}

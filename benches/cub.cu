@@ -92,19 +92,20 @@ static double median_seconds(const std::function<void()>& run) {
 
 template <class T, class Launch>
 static double measure(const std::vector<T>& input, const std::vector<T>& expected, Launch launch) {
-    require(flock(turns, LOCK_EX) == 0, "can't lock the file of turns");
     T *in, *out;
     void* scratch;
     size_t scratch_size = 0;
     check(cudaMalloc(&in, input.size() * sizeof(T)));
     check(cudaMalloc(&out, expected.size() * sizeof(T)));
+    std::vector<T> found(expected.size());
+    require(flock(turns, LOCK_EX) == 0, "can't lock the file of turns");
     check(cudaMemcpy(in, input.data(), input.size() * sizeof(T), cudaMemcpyHostToDevice));
     check(launch(nullptr, scratch_size, in, out, int(input.size())));
     check(cudaMalloc(&scratch, scratch_size));
     double seconds = median_seconds([&] { check(launch(scratch, scratch_size, in, out, int(input.size()))); });
-
-    std::vector<T> found(expected.size());
     check(cudaMemcpy(found.data(), out, found.size() * sizeof(T), cudaMemcpyDeviceToHost));
+    require(flock(turns, LOCK_UN) == 0, "can't unlock the file of turns");
+
     require(std::memcmp(found.data(), expected.data(), found.size() * sizeof(T)) == 0, "CUB's result is wrong");
     for (void* buffer : {(void*)in, (void*)out, scratch}) check(cudaFree(buffer));
     return seconds;

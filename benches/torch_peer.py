@@ -63,9 +63,11 @@ def median_seconds(launch: Launch) -> float:
 
 def main() -> None:
     work, length, width, turns = sys.argv[1:]
+    launch = WORKS[work](int(length), int(width))
+    torch.cuda.synchronize()
     with open(turns, encoding="utf-8") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        print(torch.__version__, median_seconds(WORKS[work](int(length), int(width))))
+        print(torch.__version__, median_seconds(launch))
 
 
 if __name__ == "__main__":

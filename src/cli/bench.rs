@@ -86,7 +86,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
     let any_has_keys = plans.iter().any(has_keys);
     ensure!(any_has_keys || !arguments.few_keys, Usage("--few-keys is only for sorts and histograms".into()));
     arguments.layouts.check(&plans)?;
-    let turns = Turns::take(arguments.turns.as_deref())?;
+    let turns = Turns::open(arguments.turns.as_deref())?;
     let gpu = arguments.work.gpu()?;
     let mut work = Vec::new();
     for plan in &plans {
@@ -174,7 +174,7 @@ fn measure(gpu: &Gpu, turns: &Turns, plan: &Plan, len: u32, layout: Layout, few_
             words.len() as f64 * 4.0 * trips
         };
         let bytes_per_second = plan.bindings.iter().zip(&buffers).map(bytes).sum::<f64>() / seconds;
-        let copy_seconds = gpu.time_copy(&buffers[0])?;
+        let copy_seconds = turns.take(|| gpu.time_copy(&buffers[0]))?;
         let share_of_copy = bytes_per_second / (8.0 * buffers[0].len() as f64 / copy_seconds);
         (1, Comparison::Kernel { bytes_per_second, copy_seconds, share_of_copy })
     };
@@ -207,14 +207,14 @@ pub fn time(gpu: &Gpu, turns: &Turns, plan: &Plan, case: &Case) -> anyhow::Resul
     let unit = gpu.units(plan)?.remove(0);
     let mut loaded = Loaded::new(gpu, &unit, case.len)?;
     let (creation_seconds, verifier) = (loaded.creation.as_secs_f64(), Verifier { plan, variant: unit.variant });
-    let (mut buffers, kept) = turns.aside(|| {
-        let buffers = verifier.buffers(case);
+    let mut buffers = verifier.buffers(case);
+    let kept = {
         let mut results = buffers.clone();
         if let Some(failure) = verifier.run_on(&mut InTurn(turns, &mut loaded), case, &mut results)? {
             bail!("`{}` {failure}", plan.kernel.name);
         }
-        Ok((buffers, plan.position(Role::COUNT).map(|position| results[position][0])))
-    })??;
+        plan.position(Role::COUNT).map(|position| results[position][0])
+    };
     if plan.kernel.is_function() {
         // Every lane is active, and under one mask.
         plan.position(Role::FLAGS).iter().for_each(|&position| buffers[position].fill(1));
@@ -222,7 +222,7 @@ pub fn time(gpu: &Gpu, turns: &Turns, plan: &Plan, case: &Case) -> anyhow::Resul
     }
     Ok(Timed {
         strategy: unit.variant.label(),
-        seconds: loaded.time(&case.arguments(plan), &buffers)?,
+        seconds: turns.take(|| loaded.time(&case.arguments(plan), &buffers))?,
         creation_seconds,
         buffers,
         kept,

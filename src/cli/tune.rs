@@ -184,7 +184,7 @@ impl Search<'_> {
         if lacks_waves || self.tried.iter().any(|(other, _)| shape(other) == shape(&plan)) {
             return Ok(None);
         }
-        let seconds = bench::time(self.gpu, &Turns::take(None)?, &plan, &self.case)?.seconds;
+        let seconds = bench::time(self.gpu, &Turns::default(), &plan, &self.case)?.seconds;
         self.tried.push((plan, seconds));
         Ok(Some(seconds))
     }

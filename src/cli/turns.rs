@@ -1,4 +1,4 @@
-//! Lets several benchmarks make and check their data side by side, and use the GPU one at a time.
+//! Lets several benchmarks get ready and check their results side by side, and use the GPU one at a time.
 
 use std::fs::File;
 use std::path::Path;
@@ -8,38 +8,29 @@ use anyhow::Context;
 use crate::plan::Arguments;
 use crate::verify::Executor;
 
-/// This is a lock on a file, which is held except during [`Turns::aside`].
+/// A turn is a lock on this file. Without one, nothing ever waits.
+#[derive(Default)]
 pub struct Turns(Option<File>);
 
 impl Turns {
-    /// Waits for the first turn. Without a file, nothing ever waits.
-    pub fn take(path: Option<&Path>) -> anyhow::Result<Self> {
+    pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
         let open = |path: &Path| File::open(path).with_context(|| format!("can't open {}", path.display()));
-        let turns = Self(path.map(open).transpose()?);
-        turns.0.iter().try_for_each(File::lock)?;
-        Ok(turns)
+        Ok(Self(path.map(open).transpose()?))
     }
 
-    /// Does work that doesn't need the GPU.
-    pub fn aside<T>(&self, work: impl FnOnce() -> T) -> anyhow::Result<T> {
-        self.between(File::unlock, work, File::lock)
-    }
-
-    fn between<T>(&self, before: Change, work: impl FnOnce() -> T, after: Change) -> anyhow::Result<T> {
-        self.0.iter().try_for_each(before)?;
+    /// Waits for a turn, and does work that keeps the GPU busy.
+    pub fn take<T>(&self, work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+        self.0.iter().try_for_each(File::lock)?;
         let result = work();
-        self.0.iter().try_for_each(after)?;
-        Ok(result)
+        self.0.iter().try_for_each(File::unlock)?;
+        result
     }
 }
 
-type Change = fn(&File) -> std::io::Result<()>;
-
-/// For use within [`Turns::aside`].
 pub struct InTurn<'a, E>(pub &'a Turns, pub &'a mut E);
 
 impl<E: Executor> Executor for InTurn<'_, E> {
     fn execute(&mut self, arguments: &Arguments, buffers: &mut [Vec<u32>]) -> anyhow::Result<()> {
-        self.0.between(File::lock, || self.1.execute(arguments, buffers), File::unlock)?
+        self.0.take(|| self.1.execute(arguments, buffers))
     }
 }
