@@ -159,6 +159,6 @@ mod needs_lavapipe {
         assert!(close(figure("elements_per_second") * figure("seconds"), 4096.0));
         assert!(close(figure("bytes_per_second"), figure("elements_per_second") * 8.0));
         assert!(close(figure("share_of_copy"), figure("copy_seconds") / figure("seconds")));
-        scangen(&["bench", "-e", SUM, "--len", "2^30"]).fails(1, "at most 33554432 elements");
+        scangen(&["bench", "-e", SUM, "--len", "2^30"]).fails(1, "can take at most 33554432 on llvmpipe");
     }
 }
