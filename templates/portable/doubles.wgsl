@@ -1,18 +1,18 @@
-// HLSL has these only for `f32`, and silently narrows an `f64` to that.
+// HLSL has these only for `f32`, and silently narrows an `f64` to that. Every language gets `trunc`, `round` and `%` from here.
 
-fn double_trunc(value: f64) -> f64 {
+fn double_floor(value: f64) -> f64 {
     let size = abs(value);
     if !(size < 0x1p52) {
         return value;
     }
     let high = f64(u32(size * 0x1p-32)) * 0x1p32;
     let whole = high + f64(u32(size - high));
-    return select(whole, -whole, value < 0.0);
+    return select(whole, -select(whole, whole + 1.0, whole < size), value < 0.0);
 }
 
-fn double_floor(value: f64) -> f64 {
-    let whole = trunc(value);
-    return select(whole, whole - 1.0, whole > value);
+fn double_trunc(value: f64) -> f64 {
+    let whole = floor(abs(value));
+    return select(whole, -whole, value < 0.0);
 }
 
 fn double_ceil(value: f64) -> f64 {

@@ -3,6 +3,7 @@
 
 // declare Basic
 struct Pair { a: u32, b: u32 }
+struct Flagged { is_set: bool, count: u32 }
 struct Flat { m: mat2x2f, many: array<mat3x2f, 2>, list: array<u32, 3> }
 const FLAT = Flat(mat2x2f(1, 2, 3, 4), array(mat3x2f(), mat3x2f(1, 2, 3, 4, 5, 6)), array(7, 8, 9));
 fn increment(p: ptr<function, u32>) { *p += 1u; }
@@ -89,6 +90,12 @@ return vec4(u32(value), u32(i32(value)), u32(value < 0x1.fffffep127f), u32(value
 // case Basic: abs of a large u32, bounds in the wrong order, and the least snorm
 let least = min(unpack4x8snorm(x.x).y, unpack2x16snorm(x.x).x);
 return vec4(abs(x.x), clamp(x.x, x.y, x.z), u32(clamp(i32(x.x), i32(x.y), 5)), u32(least < -1.00001));
+
+// case Basic: operators of bools inside a struct or an array
+let odd = (x & vec4(1)) == vec4(1);
+var flags = array(odd.x & odd.y, odd.y | odd.z, select(odd.x | odd.z, odd.y, odd.w));
+var flagged = array(Flagged(odd.x && odd.z, x.y), Flagged(odd.x & odd.w, x.z));
+return vec4(u32(flags[x.x % 3]), u32(flags[x.y % 3]), u32(flagged[x.z % 2].is_set), flagged[x.w % 2].count);
 
 // case Half: the exponent of an f16
 var both = array(frexp(vec3(f16(x.x % 99))), frexp(vec3(f16(x.y % 99) * 0x1p-12)));

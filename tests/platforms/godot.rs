@@ -139,7 +139,7 @@ fn mistakes_are_explained_and_record_nothing() {
         ("manifest", json!("old.json"), "isn't a version 2 manifest"),
         ("manifest", json!("whole.json"), "no variant of `sums` suits"),
         ("manifest", json!("alone.json"), "couldn't load sums.shared."),
-        ("manifest", json!("few/sums.json"), "and the capacity 99"),
+        ("manifest", json!("few/sums.json"), "at most 98, not 99"),
         ("kernel", json!("sum"), "there is no kernel `sum`"),
         ("capacity", json!(u32::MAX), "`sums` has a capacity of at most"),
     ];

@@ -121,3 +121,20 @@ pub fn select_of_members(it: &mut Rewriter, expression: &Expression) -> Option<V
     let condition = it.shaped_like(accept, condition);
     Some(it.add(Expression::Select { condition, accept, reject }))
 }
+
+/// In Metal, `&` or `|` of `bool`s is an `int`, and so is a ternary of one. The braces of a struct or an array refuse that.
+pub fn bools_in_braces(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
+    let Expression::Compose { ty, ref components } = *expression else { return None };
+    let has_braces = matches!(it.module.types[ty].inner, TypeInner::Struct { .. } | TypeInner::Array { .. });
+    let may_be_promoted = |&value: &Value| {
+        let is_operator = matches!(
+            it.expression(value),
+            Expression::Binary { op: BinaryOperator::And | BinaryOperator::InclusiveOr, .. }
+                | Expression::Select { .. }
+        );
+        has_braces && is_operator && *it.type_of(value) == TypeInner::Scalar(Scalar::BOOL) && !it.is_named(value)
+    };
+    let promoted: Vec<_> = components.iter().copied().filter(may_be_promoted).collect();
+    promoted.iter().for_each(|&value| it.name(value, "flag"));
+    (!promoted.is_empty()).then(|| it.add(expression.clone()))
+}

@@ -1,4 +1,4 @@
-//! `f64` in HLSL, which has little but arithmetic for it.
+//! Functions of `f64`. HLSL has little but arithmetic for it.
 
 use naga::{
     BinaryOperator, Expression, Function, FunctionArgument, FunctionResult, MathFunction as F, Scalar, Span, Statement,
@@ -17,20 +17,27 @@ pub const FROM_WORDS: &str = "double_from_words";
 
 type Caller = fn(&mut Rewriter, &str, &[Value]) -> Value;
 
-/// HLSL would compute these with `f32`.
-pub fn functions(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
+/// Without AVX-512, lavapipe takes an `f64` above 2^24 to be whole already, except in `floor` and `ceil`.
+pub fn rounding(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
     if let Expression::Binary { op: BinaryOperator::Modulo, left, right } = *expression
         && it.scalar_of(left) == Some(Scalar::F64)
     {
         let arguments = [it.shaped_like(right, left), it.shaped_like(left, right)];
         return Some(call(it, "double_remainder", &arguments));
     }
+    match as_call(it, expression)? {
+        (F::Trunc, Scalar::F64, arguments) => Some(call_for_each(it, "double_trunc", &arguments)),
+        (F::Round, Scalar::F64, arguments) => Some(call_for_each(it, "double_round", &arguments)),
+        _ => None,
+    }
+}
+
+/// HLSL would compute these with `f32`.
+pub fn functions(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
     let (function, Scalar::F64, arguments) = as_call(it, expression)? else { return None };
     let (call, name): (Caller, _) = match (function, it.type_of(arguments[0])) {
-        (F::Trunc, _) => (call_for_each, "double_trunc"),
         (F::Floor, _) => (call_for_each, "double_floor"),
         (F::Ceil, _) => (call_for_each, "double_ceil"),
-        (F::Round, _) => (call_for_each, "double_round"),
         (F::Sign, _) => (call_for_each, "double_sign"),
         (F::Step, _) => (call_for_each, "double_step"),
         (F::Mix, _) => (call_for_each, "double_mix"),

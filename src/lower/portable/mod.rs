@@ -32,9 +32,11 @@ const FOR_USERS: &[Rule] = &[
     Rule::Expression(constants::keep_until_run_time),
     Rule::Expression(results::compute),
     Rule::Expression(builtins::in_every_language),
+    Rule::Expression(doubles::rounding),
     Rule::Expression(builtins::of_wide_integers),
     Rule::Expression(builtins::widening),
     Rule::Expression(builtins::select_of_members),
+    Rule::Expression(builtins::bools_in_braces),
     Rule::Expression(builtins::product_of_transposes),
     Rule::Statement(pointers::pass_overlapping_once),
     Rule::Statement(pointers::pass_whole_variables),
@@ -45,9 +47,10 @@ const FOR_USERS: &[Rule] = &[
     Rule::Expression(matrices::read_by_columns),
 ];
 
-/// The templates avoid the other faults themselves, but their values have the user's types.
+/// The templates avoid the other faults themselves, but their values have the user's types, and `&&` is simplified to `&`.
 const FOR_TEMPLATES: &[Rule] = &[
     Rule::Expression(builtins::select_of_members),
+    Rule::Expression(builtins::bools_in_braces),
     Rule::Statement(matrices::store_by_columns),
     Rule::Expression(matrices::read_by_columns),
 ];
