@@ -11,6 +11,31 @@ fn double_matrix(p: ptr<function, mat2x2f>) { *p *= 2.0; }
 fn column_of(flat: Flat, at: u32) -> vec2f { let chosen = flat.many[at % 2]; return chosen[at % 3]; }
 fn first_digit(number: u32) -> u32 { var y = number; loop { if y < 10u { return y; } y /= 10u; } }
 fn first_odd(number: u32) -> u32 { for (var y = number; ; y++) { switch y % 2 { case 0 { break; } default { return y; } } } }
+fn from_switch(x: vec4u) -> u32 {
+    for (var at = 1u; at < 4; at++) { switch x.x & 1 { case 1 {} default { if (x.y & 1) == 0 { return at * 7; } } } }
+    return x.z;
+}
+fn from_one_body(x: vec4u) -> u32 {
+    for (var at = 1u; at < 4; at++) {
+        switch x.x { default { if (x.w & at) == 1 { break; } if (x.z & at) == 2 { continue; } if (x.y & 1) == 0 { return at; } } }
+    }
+    return x.z;
+}
+fn from_deep_inside(x: vec4u, steps: ptr<function, u32>) {
+    for (var at = 1u; at < 4; at++) {
+        switch (x.x + at) % 3 {
+            case 0 { for (var by = 0u; by < x.y % 4; by++) { if (x.z & by) == 2 { return; } *steps += 100; } *steps += 10; }
+            case 1 { switch x.w & at { case 1 { if (x.y & 4) == 0 { return; } } default {} } *steps += 1000; }
+            default {}
+        }
+        *steps += 1;
+    }
+}
+
+// case Basic: a `return` from a `switch` in a loop
+var steps = 0u;
+from_deep_inside(x, &steps);
+return vec4(from_switch(x), from_one_body(x), steps, 0);
 
 // case Basic: `continuing` uses values and a pointer of the body
 var i = 0u; var s = 0u; var seen = array(0u, 0u, 0u, 0u);
@@ -30,6 +55,9 @@ return vec4(earlier, later, 0, 0);
 // case Basic: calls that become operators
 let angle = 1.0 / atanh(f32(x.x % 2) * 0.25 + 0.25);
 return vec4(pack4xU8(vec4(x.x, 2u, 3u, 4u)) >> 8u, pack4xU8Clamp(x) * 3, pack4xI8(vec4i(x)) >> 8u, u32(angle));
+
+// case Basic: a dot product of unsigned bytes is unsigned
+return vec4(dot4U8Packed(x.x, x.y) % x.z, u32(i32(x.w) % dot4I8Packed(x.y, x.z)), min(dot4U8Packed(x.z, x.w), x.x), 0);
 
 // case Basic: division by zero, and its overflow
 let least = bitcast<i32>(0x80000000u | (x.x & x.y & 1));

@@ -16,8 +16,8 @@ pub fn as_call(it: &Rewriter, expression: &Expression) -> Option<(F, Scalar, Vec
 pub fn in_every_language(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
     let (function, scalar, arguments) = as_call(it, expression)?;
     Some(match function {
-        // naga writes these as operators with no brackets around them.
-        F::Pack4xU8 | F::Pack4xU8Clamp | F::Atanh => {
+        // naga writes these as operators with no brackets around them, or in Metal as a sum of the wrong sign.
+        F::Pack4xU8 | F::Pack4xU8Clamp | F::Dot4U8Packed | F::Atanh => {
             let value = it.add(expression.clone());
             it.name(value, if function == F::Atanh { "angle" } else { "bytes" });
             value

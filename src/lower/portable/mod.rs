@@ -15,6 +15,7 @@ mod polyfills;
 mod results;
 pub(super) mod rewriter;
 mod stores;
+mod switches;
 #[cfg(test)]
 mod tests;
 
@@ -38,6 +39,7 @@ const FOR_USERS: &[Rule] = &[
     Rule::Expression(builtins::select_of_members),
     Rule::Expression(builtins::bools_in_braces),
     Rule::Expression(builtins::product_of_transposes),
+    Rule::Statement(switches::return_afterwards),
     Rule::Statement(pointers::pass_overlapping_once),
     Rule::Statement(pointers::pass_whole_variables),
     Rule::Statement(stores::select_component),
