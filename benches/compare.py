@@ -99,15 +99,16 @@ def compare(works: list[Work], scangen: list[str], headers: list[Path | None], j
         binaries = [compilers.submit(build_cub, folder / f"cub{number}", it) for number, it in enumerate(headers)]
         for is_shared in (False, True):
             chosen = [work for work in works if (work.length >= SHORTEST_SHARED) == is_shared]
-            with ThreadPoolExecutor(jobs if is_shared else max(jobs // 3, 1)) as pool:
+            few = max(jobs // 3, 1)
+            with ThreadPoolExecutor(jobs if is_shared else few) as pool, ThreadPoolExecutor(few) as peer_pool:
                 results |= {work: pool.submit(time_scangen, scangen, work, turns) for work in chosen}
                 for key, work in {peer_key(work): work for work in chosen}.items():
                     if work.cub:
                         commands = [[str(binary.result())] for binary in binaries]
-                        peers[key] = [pool.submit(time_peer, "CUB", it, work.cub, work, turns) for it in commands]
+                        peers[key] = [peer_pool.submit(time_peer, "CUB", it, work.cub, work, turns) for it in commands]
                     elif work.torch:
                         command = [sys.executable, str(HERE / "torch_peer.py")]
-                        peers[key] = [pool.submit(time_peer, "PyTorch", command, work.torch, work, turns)]
+                        peers[key] = [peer_pool.submit(time_peer, "PyTorch", command, work.torch, work, turns)]
             wait(binaries)
 
     def row(work: Work) -> str:
