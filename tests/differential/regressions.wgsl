@@ -3,6 +3,7 @@
 
 // declare Basic
 struct Pair { a: u32, b: u32 }
+struct Twice { first: array<mat2x2f, 2>, second: array<mat3x2f, 1> }
 struct Flagged { is_set: bool, count: u32 }
 struct Flat { m: mat2x2f, many: array<mat3x2f, 2>, list: array<u32, 3> }
 const FLAT = Flat(mat2x2f(1, 2, 3, 4), array(mat3x2f(), mat3x2f(1, 2, 3, 4, 5, 6)), array(7, 8, 9));
@@ -124,6 +125,13 @@ let odd = (x & vec4(1)) == vec4(1);
 var flags = array(odd.x & odd.y, odd.y | odd.z, select(odd.x | odd.z, odd.y, odd.w));
 var flagged = array(Flagged(odd.x && odd.z, x.y), Flagged(odd.x & odd.w, x.z));
 return vec4(u32(flags[x.x % 3]), u32(flags[x.y % 3]), u32(flagged[x.z % 2].is_set), flagged[x.w % 2].count);
+
+// case Basic: two arrays of two-row matrices in a struct, and a struct's vec3 stored in a computed column
+let v = vec4f(x & vec4(15));
+var twice = Twice(array(mat2x2f(v.xy, v.zw), mat2x2f(v.wz, v.yx)), array(mat3x2f(v.xy, v.zw, v.yz)));
+var square = mat3x3f();
+square[x.x % 3] = modf(v.xyz * 0.5).whole;
+return vec4u(vec4(twice.first[x.y % 2][1], twice.second[0][x.z % 3].y, square[1].z));
 
 // case Half: the exponent of an f16
 var both = array(frexp(vec3(f16(x.x % 99))), frexp(vec3(f16(x.y % 99) * 0x1p-12)));

@@ -47,7 +47,7 @@ fn run_cases(route: Route, batch: &Batch, cases: Range<usize>, words: &mut [u32]
 /// Microsoft's optimisers break down on some valid code, and say so. FXC does on one remainder in several branches. DXC
 /// narrows a `switch` to a type that its own validator refuses, or crashes.
 fn is_breakdown(failure: &str) -> bool {
-    let signs = ["\ninternal error: ", "has an invalid width", "Unhandled page fault"];
+    let signs = ["\ninternal error: ", "Internal Compiler Error", "has an invalid width", "Unhandled page fault"];
     failure.contains(".dll, for ") && signs.iter().any(|sign| failure.contains(sign))
 }
 

@@ -129,7 +129,8 @@ pub fn copy_matrices_by_columns(hlsl: &str) -> String {
         }
         let copies =
             (0..columns).map(|column| format!("ret.{member}{indices}._{column} = {argument}{indices}[{column}]; "));
-        Some(format!("    {loops}{{ {}}}", copies.collect::<String>()))
+        // In HLSL, a loop's counter outlives the loop.
+        Some(format!("    {{ {loops}{{ {}}} }}", copies.collect::<String>()))
     };
     mend_lines(hlsl, copy)
 }

@@ -36,8 +36,6 @@ const FOR_USERS: &[Rule] = &[
     Rule::Expression(doubles::rounding),
     Rule::Expression(builtins::of_wide_integers),
     Rule::Expression(builtins::widening),
-    Rule::Expression(builtins::select_of_members),
-    Rule::Expression(builtins::bools_in_braces),
     Rule::Expression(builtins::product_of_transposes),
     Rule::Statement(switches::return_afterwards),
     Rule::Statement(pointers::pass_overlapping_once),
@@ -47,6 +45,8 @@ const FOR_USERS: &[Rule] = &[
     Rule::Statement(stores::copy_array_member),
     Rule::Statement(matrices::store_by_columns),
     Rule::Expression(matrices::read_by_columns),
+    Rule::Expression(builtins::select_of_members),
+    Rule::Expression(builtins::bools_in_braces),
 ];
 
 /// The templates avoid the other faults themselves, but their values have the user's types, and `&&` is simplified to `&`.
