@@ -1,4 +1,4 @@
-//! needs: ACTIVE_THREADS BUCKETS ITEMS_PER_THREAD LOCAL_BUCKETS THREADS TILE_LEN Thread add_to_bucket
+//! needs: ACTIVE_THREADS BUCKETS ITEMS_PER_THREAD Key LOCAL_BUCKETS THREADS TILE_LEN Thread add_to_bucket
 //! needs: bucket_count bucket_threads clear_bucket first_tile input_load local_bucket map_key ordered_bits
 //! needs: params valid_items weigh
 //! provides: clear count
@@ -41,17 +41,18 @@ fn clear(thread: Thread, group: vec3<u32>) {
 fn count_tile(thread: Thread, tile: u32) {
     let first = tile * TILE_LEN + thread.index;
     let valid = valid_items(thread, first, params.len);
-    var buckets: array<u32, ITEMS_PER_THREAD>;
+    // Keys become buckets only after all the loads, so that none waits for another.
+    var keys: array<Key, ITEMS_PER_THREAD>;
     var weights: array<u32, ITEMS_PER_THREAD>;
     for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
         let index = min(first + unroll_stripe * ACTIVE_THREADS, params.len - 1u);
         let element = input_load(index);
-        buckets[unroll_stripe] = ordered_bits(map_key(element, index)).x;
+        keys[unroll_stripe] = map_key(element, index);
         weights[unroll_stripe] = weigh(element, index);
     }
     for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
         if unroll_stripe * ACTIVE_THREADS < valid {
-            let bucket = buckets[unroll_stripe];
+            let bucket = ordered_bits(keys[unroll_stripe]).x;
             if ALL_FIT || bucket_in(slot_of(bucket)) == bucket {
                 add_to_bucket(thread, true, slot_of(bucket), weights[unroll_stripe]);
             } else {
