@@ -90,6 +90,10 @@ def peer_key(work: Work) -> tuple[str | None, int, int | None]:
     return work.cub or work.torch, work.length, work.width
 
 
+def small_pool(jobs: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(max(jobs // 3, 1))
+
+
 def compare(works: list[Work], scangen: list[str], headers: list[Path | None], jobs: int, folder: Path) -> str:
     turns = folder / "turns"
     turns.touch()
@@ -99,8 +103,7 @@ def compare(works: list[Work], scangen: list[str], headers: list[Path | None], j
         binaries = [compilers.submit(build_cub, folder / f"cub{number}", it) for number, it in enumerate(headers)]
         for is_shared in (False, True):
             chosen = [work for work in works if (work.length >= SHORTEST_SHARED) == is_shared]
-            few = max(jobs // 3, 1)
-            with ThreadPoolExecutor(jobs if is_shared else few) as pool, ThreadPoolExecutor(few) as peer_pool:
+            with ThreadPoolExecutor(jobs) if is_shared else small_pool(jobs) as pool, small_pool(jobs) as peer_pool:
                 results |= {work: pool.submit(time_scangen, scangen, work, turns) for work in chosen}
                 for key, work in {peer_key(work): work for work in chosen}.items():
                     if work.cub:
@@ -128,7 +131,9 @@ def main() -> None:
     parser.add_argument("--scangen", help="a built scangen binary [default: cargo run --release]")
     parser.add_argument("--cub", type=Path, help="headers of a second CUB; each row takes the faster")
     parser.add_argument("--only", default="", help="only the rows whose statement matches this regular expression")
-    parser.add_argument("--jobs", type=int, default=2, help="rows at once, with up to 7 GB each [default: 2]")
+    parser.add_argument(
+        "--jobs", type=int, default=2, help="rows at once, with up to 7 GB each, and a third as many peers [default: 2]"
+    )
     arguments = parser.parse_args()
     works = [work for section in SECTIONS.values() for work in section if re.search(arguments.only, work.statement)]
     started = [statement for statement in STARTED if re.search(arguments.only, statement)]
@@ -143,7 +148,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             print(compare(works, scangen, headers, max(arguments.jobs, 1), Path(folder)), flush=True)
     if started:
-        with ThreadPoolExecutor(max(arguments.jobs // 3, 1)) as pool:
+        with small_pool(arguments.jobs) as pool:
             print("", "## Start-up", "", *START_UP_HEADING, *pool.map(lambda it: start_up(scangen, it), started), sep="\n")
 
 
