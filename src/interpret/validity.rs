@@ -24,38 +24,50 @@ pub fn complete_returns(module: &mut Module) {
 struct Exits {
     goes_on: bool,
     breaks: bool,
+    continues: bool,
+}
+
+impl Exits {
+    fn onward(goes_on: bool) -> Self {
+        Self { goes_on, ..Self::default() }
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            goes_on: self.goes_on || other.goes_on,
+            breaks: self.breaks || other.breaks,
+            continues: self.continues || other.continues,
+        }
+    }
 }
 
 fn complete(block: &mut Block, is_reached: bool, zero: &mut impl FnMut() -> Option<Handle<Expression>>) -> Exits {
-    let mut exits = Exits { goes_on: is_reached, breaks: false };
+    let mut exits = Exits::onward(is_reached);
     for statement in block.iter_mut() {
         let is_reached = exits.goes_on;
         let own = match statement {
             Statement::Block(inner) => complete(inner, is_reached, zero),
             Statement::If { accept, reject, .. } => {
-                let (accept, reject) = (complete(accept, is_reached, zero), complete(reject, is_reached, zero));
-                Exits { goes_on: accept.goes_on || reject.goes_on, breaks: accept.breaks || reject.breaks }
+                complete(accept, is_reached, zero).or(complete(reject, is_reached, zero))
             }
-            Statement::Switch { cases, .. } => {
-                let goes_on = cases.iter_mut().fold(false, |earlier, case| {
-                    let own = complete(&mut case.body, is_reached, zero);
-                    earlier || own.breaks || own.goes_on && !case.fall_through
-                });
-                Exits { goes_on, breaks: false }
-            }
+            Statement::Switch { cases, .. } => cases.iter_mut().fold(Exits::default(), |earlier, case| {
+                let own = complete(&mut case.body, is_reached, zero);
+                earlier.or(Exits { goes_on: own.breaks || own.goes_on && !case.fall_through, breaks: false, ..own })
+            }),
             Statement::Loop { body, break_if, .. } => {
-                let breaks = complete(body, is_reached, zero).breaks;
-                Exits { goes_on: breaks || is_reached && break_if.is_some(), breaks: false }
+                let body = complete(body, is_reached, zero);
+                Exits::onward(body.breaks || (body.goes_on || body.continues) && break_if.is_some())
             }
             Statement::Return { value } if value.is_none() && !is_reached => {
                 *value = zero();
                 Exits::default()
             }
-            Statement::Return { .. } | Statement::Continue => Exits::default(),
-            Statement::Break => Exits { goes_on: false, breaks: is_reached },
-            _ => Exits { goes_on: is_reached, breaks: false },
+            Statement::Return { .. } => Exits::default(),
+            Statement::Continue => Exits { continues: is_reached, ..Exits::default() },
+            Statement::Break => Exits { breaks: is_reached, ..Exits::default() },
+            _ => Exits::onward(is_reached),
         };
-        exits = Exits { goes_on: own.goes_on, breaks: exits.breaks || own.breaks };
+        exits = Exits { goes_on: false, ..exits }.or(own);
     }
     exits
 }

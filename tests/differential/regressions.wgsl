@@ -12,6 +12,7 @@ fn double_matrix(p: ptr<function, mat2x2f>) { *p *= 2.0; }
 fn column_of(flat: Flat, at: u32) -> vec2f { let chosen = flat.many[at % 2]; return chosen[at % 3]; }
 fn first_digit(number: u32) -> u32 { var y = number; loop { if y < 10u { return y; } y /= 10u; } }
 fn first_odd(number: u32) -> u32 { for (var y = number; ; y++) { switch y % 2 { case 0 { break; } default { return y; } } } }
+fn never_continues(x: u32) -> u32 { loop { switch x % 2 { case 0 { return 1; } default { return 2; } } continuing { break if x > 3; } } }
 fn from_switch(x: vec4u) -> u32 {
     for (var at = 1u; at < 4; at++) { switch x.x & 1 { case 1 {} default { if (x.y & 1) == 0 { return at * 7; } } } }
     return x.z;
@@ -59,6 +60,13 @@ return vec4(pack4xU8(vec4(x.x, 2u, 3u, 4u)) >> 8u, pack4xU8Clamp(x) * 3, pack4xI
 
 // case Basic: a dot product of unsigned bytes is unsigned
 return vec4(dot4U8Packed(x.x, x.y) % x.z, u32(i32(x.w) % dot4I8Packed(x.y, x.z)), min(dot4U8Packed(x.z, x.w), x.x), 0);
+
+// case Basic: dot products of bytes that share an operand
+let word = x.x;
+return vec4(dot4U8Packed(word, word), u32(dot4I8Packed(word, word)), dot4U8Packed(word, x.y) + dot4U8Packed(word, x.z), 0);
+
+// case Basic: a `break if` that can't be reached
+return vec4(never_continues(x.x), 0, 0, 0);
 
 // case Basic: division by zero, and its overflow
 let least = bitcast<i32>(0x80000000u | (x.x & x.y & 1));

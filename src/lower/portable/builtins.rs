@@ -16,12 +16,15 @@ pub fn as_call(it: &Rewriter, expression: &Expression) -> Option<(F, Scalar, Vec
 pub fn in_every_language(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
     let (function, scalar, arguments) = as_call(it, expression)?;
     Some(match function {
-        // naga writes these as operators with no brackets around them, or in Metal as a sum of the wrong sign.
-        F::Pack4xU8 | F::Pack4xU8Clamp | F::Dot4U8Packed | F::Atanh => {
+        // naga writes these as operators with no brackets around them.
+        F::Pack4xU8 | F::Pack4xU8Clamp | F::Atanh => {
             let value = it.add(expression.clone());
             it.name(value, if function == F::Atanh { "angle" } else { "bytes" });
             value
         }
+        // naga's Metal gets the sum's sign wrong, and declares a variable twice for an operand that is used twice.
+        F::Dot4I8Packed => call(it, "dot_signed_bytes", &arguments),
+        F::Dot4U8Packed => call(it, "dot_bytes", &arguments),
         // naga's HLSL takes the least integer to below -1.
         F::Unpack4x8snorm | F::Unpack2x16snorm => {
             let value = it.add(expression.clone());
@@ -77,8 +80,6 @@ pub fn of_bytes(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
         F::Pack4xU8Clamp => "pack_clamped_bytes",
         F::Unpack4xI8 => "unpack_signed_bytes",
         F::Unpack4xU8 => "unpack_bytes",
-        F::Dot4I8Packed => "dot_signed_bytes",
-        F::Dot4U8Packed => "dot_bytes",
         _ => return None,
     };
     Some(call(it, name, &arguments))
