@@ -20,6 +20,7 @@ mod js;
 mod manifest;
 mod msl;
 mod names;
+mod overlay;
 mod patches;
 pub mod preparation;
 mod rust;

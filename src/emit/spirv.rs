@@ -2,7 +2,7 @@
 
 use naga::back::spv::{Options, WriterFlags, ZeroInitializeWorkgroupMemoryMode, write_vec};
 
-use super::{Unit, names, patches};
+use super::{Unit, names, overlay, patches};
 use crate::Error;
 use crate::lower::{Shader, portable};
 
@@ -11,7 +11,9 @@ pub fn write(unit: &Unit) -> Result<Vec<u8>, Error> {
 }
 
 pub fn of_shader(shader: &Shader) -> Result<Vec<u8>, Error> {
-    let words = patches::strip_16_bit_storage(&patches::strip_private_layouts(&from_naga(shader)?));
+    let shader = names::named_finally(&portable::for_language(shader, portable::Language::Spirv)?);
+    let words = patches::strip_16_bit_storage(&patches::strip_private_layouts(&from_naga(&shader)?));
+    let words = overlay::rewrite(&words, &shader)?;
     Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
@@ -26,6 +28,5 @@ pub fn from_naga(shader: &Shader) -> Result<Vec<u32>, Error> {
         use_storage_input_output_16: false,
         ..Options::default()
     };
-    let shader = names::named_finally(&portable::for_language(shader, portable::Language::Spirv)?);
     write_vec(&shader.module, &shader.info, &options, None).map_err(Error::internal)
 }

@@ -45,3 +45,4 @@ mod support;
 mod tables;
 mod targets;
 mod warnings;
+mod workgroup_memory;

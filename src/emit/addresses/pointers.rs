@@ -8,9 +8,8 @@ use super::alignment::Factors;
 use super::declarations::Declarations;
 use super::{ALIGNMENT, Layout};
 use crate::Error;
-use crate::emit::patches::{missing, parse};
+use crate::emit::patches::{missing, new_id, parse, put};
 
-const BOUND: usize = 3;
 const PUSH_CONSTANT: u32 = StorageClass::PushConstant as u32;
 const PHYSICAL: u32 = StorageClass::PhysicalStorageBuffer as u32;
 
@@ -180,13 +179,11 @@ struct Writer {
 
 impl Writer {
     fn id(&mut self) -> u32 {
-        self.words[BOUND] += 1;
-        self.words[BOUND] - 1
+        new_id(&mut self.words)
     }
 
     fn put(&mut self, op: Op, operands: &[u32]) {
-        self.words.push((operands.len() as u32 + 1) << 16 | op as u32);
-        self.words.extend(operands);
+        put(&mut self.words, op, operands);
     }
 
     fn value(&mut self, op: Op, ty: u32, operands: &[u32]) -> u32 {

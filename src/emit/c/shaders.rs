@@ -5,32 +5,41 @@ use crate::Error;
 use crate::check::reserved::Language;
 use crate::emit::addresses::{Layout, rewrite};
 use crate::emit::host::{fill, lines};
+use crate::emit::shader_files::with_only;
 use crate::emit::{Target, Unit, hlsl, preparation, spirv};
-use crate::plan::Binding;
+use crate::plan::{Binding, Pass};
 
-/// Each format has a shader for each unit, and then the preparation's if the kernel is indirect.
+/// Each format has a shader for each entry point, and then the preparation's if the kernel is indirect.
+///
+/// Those of a unit share their HLSL. They can't share SPIR-V, because NVIDIA's driver would give each the workgroup
+/// memory of all. That slows them, and loses the device if it is more than the limit.
 pub fn write(units: &[Unit], layout: Option<Layout>) -> Result<String, Error> {
     let plan = units[0].plan;
-    let (mut modules, mut texts) = (Vec::new(), Vec::new());
+    let (mut modules, mut texts, mut text_of_module) = (Vec::new(), Vec::new(), Vec::new());
     for unit in units {
         let (text, names) = hlsl::draft(unit)?;
-        modules.push(rewrite(spirv::write(unit)?, layout)?);
+        for Pass { entry_point: name, .. } in unit.variant.entry_points() {
+            modules.push(rewrite(spirv::of_shader(&with_only(&unit.shader, name, name)?)?, layout)?);
+            text_of_module.push(texts.len());
+        }
         texts.push(with_slots(&names.reveal(&text, Language::Hlsl, &[]), &plan.bindings));
     }
     if plan.is_indirect() {
         let text = String::from_utf8(preparation::write(Target::Hlsl, false)?).map_err(Error::internal)?;
         modules.push(rewrite(preparation::write(Target::Spirv, false)?, layout.map(|_| Layout::PREPARATION))?);
+        text_of_module.push(texts.len());
         texts.push(with_slots(&text, &preparation::bindings(&preparation::shader()?)));
     }
     let bytes = texts.iter().map(|text| text.bytes().chain([0]).map(u32::from).collect());
     let name = &plan.kernel.name;
-    Ok(spirv_function(name, &modules) + &function(name, "hlsl", "unsigned char", bytes.collect(), " - 1"))
+    Ok(spirv_function(name, &modules)
+        + &function(name, "hlsl", "unsigned char", bytes.collect(), &text_of_module, " - 1"))
 }
 
 pub fn spirv_function(name: &str, modules: &[Vec<u8>]) -> String {
     let words =
         modules.iter().map(|module| module.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect());
-    function(name, "spirv", "uint32_t", words.collect(), "")
+    function(name, "spirv", "uint32_t", words.collect(), &Vec::from_iter(0..modules.len()), "")
 }
 
 /// Direct3D 11 has few registers of each kind, so here they have no gaps.
@@ -47,12 +56,19 @@ fn with_slots(text: &str, bindings: &[Binding]) -> String {
     text
 }
 
-fn function(name: &str, format: &str, item: &str, shaders: Vec<Vec<u32>>, less_ending: &str) -> String {
+fn function(
+    name: &str,
+    format: &str,
+    item: &str,
+    shaders: Vec<Vec<u32>>,
+    order: &[usize],
+    less_ending: &str,
+) -> String {
     let arrays = shaders.iter().enumerate().map(|(at, numbers)| {
         let rows = numbers.chunks(32).map(|row| String::from_iter(row.iter().map(|it| number(*it) + ",")));
         format!("static const {item} code{at}[] = {{\n{}\n}};", lines(rows))
     });
-    let shaders = Vec::from_iter((0..shaders.len()).map(|at| format!("{{code{at}, sizeof code{at}{less_ending}}}")));
+    let shaders = Vec::from_iter(order.iter().map(|at| format!("{{code{at}, sizeof code{at}{less_ending}}}")));
     let values = [("name", name), ("format", format), ("arrays", &lines(arrays)), ("shaders", &shaders.join(", "))];
     fill(include_str!("../../../templates/host/c/shaders.h.in"), &values)
 }

@@ -90,6 +90,12 @@ impl Tables {
         fill(include_str!("../../../templates/host/c/tables.h.in"), &values)
     }
 
+    /// Each entry point has its own position among the shaders, and the preparation's comes after all.
+    fn shaders_before(&self, position: usize) -> usize {
+        let own = |variant: &Variant| variant.entry_points.len() - usize::from(self.preparation.is_some());
+        self.description.variants[..position].iter().map(own).sum()
+    }
+
     fn variant(&self, position: usize, variant: &Variant, arrays: &mut Arrays) -> String {
         let Variant { features, vendor, max_capacity, threads, workgroup_bytes, scratch, entry_points, passes } =
             variant;
@@ -98,9 +104,9 @@ impl Tables {
         let features = features.reduce(|a, b| format!("{a} | {b}")).unwrap_or("0".into());
         let entry_points = Vec::from_iter(entry_points.iter().enumerate().map(|(at, it)| match &self.preparation {
             Some(interface) if at + 1 == entry_points.len() => {
-                entry_point(it, self.description.variants.len(), interface, arrays)
+                entry_point(it, self.shaders_before(self.description.variants.len()), interface, arrays)
             }
-            _ => entry_point(it, position, &self.kernel, arrays),
+            _ => entry_point(it, self.shaders_before(position) + at, &self.kernel, arrays),
         }));
         let passes = Vec::from_iter(passes.iter().map(|it| pass(it, arrays)));
         let scratch = arrays.counted("scangen_buffer", scratch.iter().map(buffer));

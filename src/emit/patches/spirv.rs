@@ -18,6 +18,18 @@ pub fn parse(words: &[u32]) -> (&[u32], Vec<Instruction<'_>>) {
     (header, instructions)
 }
 
+/// Raises the bound in the header, and returns the id that this makes room for.
+pub fn new_id(module: &mut [u32]) -> u32 {
+    let bound = &mut module[3];
+    *bound += 1;
+    *bound - 1
+}
+
+pub fn put(module: &mut Vec<u32>, op: Op, operands: &[u32]) {
+    module.push((operands.len() as u32 + 1) << 16 | op as u32);
+    module.extend(operands);
+}
+
 /// naga asks for 16-bit storage wherever there is an `f16`. Our buffers hold only words.
 pub fn strip_16_bit_storage(words: &[u32]) -> Vec<u32> {
     let (header, mut instructions) = parse(words);

@@ -27,7 +27,8 @@ fn header(name: &str, case: &Case) -> String {
         .replace(&format!("put({len})"), &format!("put(select({len}, prepared[0], {len} == 0xffffffff))"))
         + &format!("@group(0) @binding({PREPARED_LEN_BINDING}) var<storage> prepared: array<u32>;");
     let module = spirv::of_shader(&Shader::new(parse(&wgsl).unwrap()).unwrap()).unwrap();
-    let modules = [vec![module; tracer::DECOYS + 1], vec![preparation::write(Target::Spirv, false).unwrap()]].concat();
+    let copies = (tracer::DECOYS + 1) * description.variants[0].entry_points.len();
+    let modules = [vec![module; copies], vec![preparation::write(Target::Spirv, false).unwrap()]].concat();
     Tables::new(tracer::with_decoys(description), vec![0; 32], None, true).unwrap().write()
         + &c::spirv_function(name, &modules)
 }

@@ -83,22 +83,15 @@ static inline scangen_status scangen_vk_create_pipeline(scangen_vk_kernel *kerne
     return SCANGEN_OK;
 }
 
-// Creates the pipelines of the entry points that are in one shader, from the one at `*next` on.
-static inline scangen_status scangen_vk_create_pipelines(scangen_vk_kernel *kernel, const scangen_shader *spirv,
-                                                         uint32_t *next) {
-    const scangen_variant *variant = kernel->owner.kernel.variant;
-    uint32_t wanted = variant->entry_points[*next].shader;
+static inline scangen_status scangen_vk_create_entry_point(scangen_vk_kernel *kernel, const scangen_shader *spirv,
+                                                           uint32_t position) {
+    const scangen_entry_point *entry = &kernel->owner.kernel.variant->entry_points[position];
     SCANGEN_VK_STRUCT(VkShaderModuleCreateInfo, info, SHADER_MODULE_CREATE_INFO);
-    info.codeSize = spirv[wanted].bytes;
-    info.pCode = (const uint32_t *)spirv[wanted].code;
+    info.codeSize = spirv[entry->shader].bytes;
+    info.pCode = (const uint32_t *)spirv[entry->shader].code;
     VkShaderModule shader = VK_NULL_HANDLE;
     SCANGEN_VK_CREATE(kernel, CreateShaderModule, shader, &info);
-    scangen_status status = SCANGEN_OK;
-    while (status == SCANGEN_OK && *next < variant->entry_point_count &&
-           variant->entry_points[*next].shader == wanted) {
-        status = scangen_vk_create_pipeline(kernel, &variant->entry_points[*next], shader, &kernel->pipelines[*next]);
-        ++*next;
-    }
+    scangen_status status = scangen_vk_create_pipeline(kernel, entry, shader, &kernel->pipelines[position]);
     kernel->vk.DestroyShaderModule(kernel->device.device, shader, kernel->device.allocation_callbacks);
     return status;
 }
@@ -158,8 +151,8 @@ static inline scangen_status scangen_vk_create_scratch(scangen_vk_kernel *kernel
 
 static inline scangen_status scangen_vk_create_objects(scangen_vk_kernel *kernel, const scangen_shader *spirv) {
     const scangen_kernel *core = &kernel->owner.kernel;
-    for (uint32_t next = 0; next < core->variant->entry_point_count;) {
-        SCANGEN_TRY(scangen_vk_create_pipelines(kernel, spirv, &next));
+    for (uint32_t at = 0; at < core->variant->entry_point_count; at++) {
+        SCANGEN_TRY(scangen_vk_create_entry_point(kernel, spirv, at));
     }
     for (uint32_t at = 0; at < core->variant->scratch_count; at++) {
         SCANGEN_TRY(scangen_vk_create_scratch(kernel, scangen_scratch_bytes(core, at), &kernel->scratch[at]));
