@@ -115,6 +115,20 @@ get_dotnet() {
   need dotnet "$DOTNET_ROOT/dotnet" --version
 }
 
+browser() { command -v chromium chromium-browser google-chrome | head -n 1 || true; }
+
+get_test_tools() {
+  get_slang
+  get_vulkan
+  need debian_lavapipe test -n "$SYSTEM_LAVAPIPE"
+  get_vulkan_sdk
+  get_node_packages
+  get_dotnet
+  [[ -n ${CHROMIUM:-$(browser)} ]] || apt_install chromium || true
+  export CHROMIUM=${CHROMIUM:-$(browser)}
+  need chromium "$CHROMIUM" --version
+}
+
 # A failure doesn't stop later tests. `finish` counts them all, and exits.
 test_status=0
 test_log=$tools/test.log

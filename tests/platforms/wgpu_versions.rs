@@ -6,7 +6,7 @@ use scangen::Target;
 use crate::cases::{DOUBLES, HALVES, assert_outputs};
 use crate::routes::{Buffers, Call};
 use crate::support::{Folder, compile, kernel_manifest, tile_len};
-use crate::user_crates::{cargo, user_crate};
+use crate::user_crates::{cargo, clippy, crate_of_many_kernels, user_crate};
 
 /// Its output is its input, which has become `f16`s for the operator and then words again.
 const COPIES: &str = "
@@ -24,6 +24,11 @@ fn run(user: &Folder, program: &str, calls: &[Call]) -> Vec<Buffers> {
     let files = names.clone().zip(calls).map(|(name, call)| user.write(&name, &call.inputs["input"]));
     files.fold(command, |command, file| command.arg(file)).succeeds();
     names.map(|name| Buffers::from([("output".into(), user.bytes(&name))])).collect()
+}
+
+#[test]
+fn generated_rust_passes_clippy_with_wgpu_30() {
+    clippy(&crate_of_many_kernels("30")).succeeds();
 }
 
 /// The versions share one test, because their programs have the same path in the build folder.

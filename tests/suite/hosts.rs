@@ -28,12 +28,11 @@ fn a_module_has_what_its_kernels_share_once_and_labels_every_object() {
 }
 
 #[test]
-fn generated_rust_passes_clippy_with_both_versions_of_wgpu() {
-    for wgpu in ["31", "30"] {
-        let folder = user_crate("tests/release/rust", wgpu);
-        folder.write("kernels.scan", folder.text("kernels.scan") + &read("tests/users/fused.scan"));
-        cargo(&["clippy", "--", "-D", "warnings"]).in_folder(&folder).succeeds();
-    }
+fn generated_rust_passes_clippy() {
+    let folder = user_crates::crate_of_many_kernels("31");
+    user_crates::clippy(&folder).succeeds();
+    folder.write("src/lib.rs", folder.text("src/lib.rs") + "pub fn one() -> u32 { return 1; }");
+    user_crates::clippy(&folder).fails(101, "needless_return");
 }
 
 #[test]

@@ -41,3 +41,15 @@ pub fn user_crate(path: &str, wgpu: &str) -> Folder {
     folder.write("Cargo.lock", read("Cargo.lock"));
     folder
 }
+
+pub fn crate_of_many_kernels(wgpu: &str) -> Folder {
+    let folder = user_crate("tests/release/rust", wgpu);
+    folder.write("kernels.scan", folder.text("kernels.scan") + &read("tests/users/fused.scan"));
+    folder
+}
+
+/// `cargo clippy` would check wgpu anew, while this takes the build that other tests have.
+pub fn clippy(folder: &Folder) -> Run {
+    let run = cargo(&["build"]).env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver");
+    run.env("CLIPPY_ARGS", "-Dwarnings").in_folder(folder)
+}
