@@ -27,10 +27,10 @@ static LIBRARY: LazyLock<Vec<Fragment>> = LazyLock::new(|| {
         kernel: blelloch columns ends even_share expand hillis_steele histogram measure multipass ordered parts
             reduce select short_reduce single_pass totals,
         keys: order radix range,
-        lookback: claims flags prefix tile_state window_flat window_shared window_wave,
+        lookback: chained flags flat prefix tickets tile_state window_flat window_shared window_wave,
         operator: hooks init wide,
         parts: bits columns equality flags keys offsets one_row restarts rows,
-        sink: buckets counts every_result part_totals result runs selected starts unique,
+        sink: buckets counts every_result packed_counts part_totals result runs selected starts unique,
         sort: alike_shared alike_wave atomic buffers digits entries histogram long_parts multipass onesweep rounds
             short split step store sure sweep teams verdict whole,
         source: candidates element keys order runs single values,

@@ -14,10 +14,8 @@ pub const COMMON_WAVE: u32 = 32;
 /// Each tile's state has a cache line to itself.
 const LINE_WORDS: u32 = 32;
 
-/// Up to this many short tiles start without waiting for their tickets.
-const UNORDERED_TILES: u32 = 64;
-
-const RECOUNT_BATCH: u32 = 4;
+/// FXC would take too long over a team's unrolled scan of carries with more words.
+const WIDEST_UNROLLED_CARRY: u32 = 8;
 
 /// No GPU has registers for more words in a thread, whatever `items` says.
 pub const MAX_HINTED_WORDS: u32 = 160;
@@ -68,6 +66,7 @@ impl Variant {
     pub(super) fn use_workgroup_scan(&mut self, carry_words: u32) {
         let (threads, has_waves) = (self.tile.active_threads, self.strategy == Strategy::Wave);
         self.choose(&["group/slots", if has_waves { "group/workgroup_wave" } else { "group/workgroup_shared" }]);
+        self.switch(&[("UNROLLS_TEAMS", carry_words <= WIDEST_UNROLLED_CARRY)]);
         self.set(&[
             ("CARRY_WORDS", carry_words),
             ("SLOTS", slots(threads, self.strategy)),
@@ -105,17 +104,16 @@ impl Variant {
         self.passes.push(Pass::new(kernel, "lookback", tiles));
     }
 
-    /// The fallback overlaps its loads if there are registers to spare. Without them, that makes every run 4% slower on an H100.
-    pub(super) fn use_look_back(&mut self, is_short: bool, commutes: bool, has_spare_registers: bool, policy: Policy) {
-        let window = match self.strategy {
-            _ if is_short => "lookback/window_flat",
-            Strategy::Wave => "lookback/window_wave",
-            Strategy::Shared => "lookback/window_shared",
-        };
-        self.choose(&["lookback/prefix", window]);
+    /// The fallback has `recount_batch` loads under way at once. With too few registers to spare, that slows every run.
+    pub(super) fn use_look_back(&mut self, is_short: bool, commutes: bool, recount_batch: u32, policy: Policy) {
+        self.choose(match self.strategy {
+            _ if is_short => &["lookback/flat", "lookback/window_flat"],
+            Strategy::Wave => &["lookback/chained", "lookback/window_wave"],
+            Strategy::Shared => &["lookback/chained", "lookback/window_shared"],
+        });
+        self.choose(&["lookback/prefix"]);
         self.switch(&[("COMMUTES", commutes), ("FORCES_FALLBACK", policy.forces_fallback)]);
-        self.set(&[("RECOUNT_BATCH", if has_spare_registers { RECOUNT_BATCH } else { 1 })]);
-        self.set(&[("UNORDERED_TILES", if is_short { UNORDERED_TILES } else { 0 })]);
+        self.set(&[("RECOUNT_BATCH", recount_batch)]);
     }
 
     /// Deals the tiles out in even shares, and returns how many there are.

@@ -95,7 +95,7 @@ impl Plan {
         let families::Design { buffers, mut variants } = families::design(&kernel, policy);
         variants.iter_mut().for_each(|variant| variant.limit_to(max_capacity(&kernel)));
         // No host would get past the first of two that are for the same devices and capacities.
-        variants.dedup_by_key(|it| (it.strategy, it.is_large, it.vendor, it.max_capacity));
+        variants.dedup_by_key(|it| (it.strategy, it.is_large, it.is_lean, it.vendor, it.max_capacity));
         let params = params::of(&kernel, &buffers, policy);
         Self { bindings: bindings::number(&kernel, buffers, &variants), params, variants, kernel, policy }
     }

@@ -32,7 +32,11 @@ fn kernels_fit_their_workgroup_memory_and_need_less_scratch_than_input() {
 fn sorts_and_selections_fit_too_and_a_sort_needs_under_1_3_times_its_data() {
     let plain =
         ["sort radix over f32", "sort radix over u64 with f16", "sort counting over i32 range -9..999 with index"];
-    for statement in plain.into_iter().chain(["histogram over u32 range 0..4000", "select odd over u32 with vec3f"]) {
+    for statement in plain.into_iter().chain([
+        "histogram over u32 range 0..4000",
+        "histogram over u32 range 0..65536",
+        "select odd over u32 with vec3f",
+    ]) {
         for workgroup in ["", "workgroup 1", "workgroup 27", "workgroup 100", "workgroup 256", "workgroup 1024"] {
             let plan = Plan::of(&format!("fn odd(x: u32) -> bool {{ return x % 2 == 1; }} {statement} {workgroup}"));
             let data: u64 =
@@ -45,6 +49,16 @@ fn sorts_and_selections_fit_too_and_a_sort_needs_under_1_3_times_its_data() {
                 assert!(scratch * 10 < data * 13, "{statement}: {tile:?}");
             }
         }
+    }
+}
+
+/// With a few words more, only one would run on each of the H100's processors.
+#[test]
+fn two_lean_tiles_of_keys_fit_48_kib() {
+    for clause in ["", "strategy shared"] {
+        let plan = Plan::of(&format!("sort radix over u32 {clause}"));
+        let lean = units(&plan).unwrap().into_iter().rfind(|unit| unit.variant.is_large).unwrap();
+        assert!(lean.shader.workgroup_bytes() <= 24 << 10, "{clause}: {}", lean.shader.workgroup_bytes());
     }
 }
 

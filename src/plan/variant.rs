@@ -10,6 +10,8 @@ pub struct Variant {
     pub strategy: Strategy,
     /// A large variant takes more threads or workgroup memory than every device has.
     pub is_large: bool,
+    /// A lean variant stands in for the large one before it, on a device with less workgroup memory.
+    pub is_lean: bool,
     /// Only a host that knows the device to be this vendor's should choose it.
     pub vendor: Option<&'static str>,
     pub max_capacity: u32,
@@ -96,6 +98,7 @@ impl Variant {
         let mut variant = Self {
             strategy,
             is_large: false,
+            is_lean: false,
             vendor: None,
             max_capacity: u32::MAX,
             is_short: false,
@@ -169,6 +172,7 @@ impl Variant {
         let words = [
             Some(self.strategy.word()),
             self.is_large.then_some("large"),
+            self.is_lean.then_some("lean"),
             self.is_short.then_some("short"),
             self.vendor,
         ];

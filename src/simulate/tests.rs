@@ -148,6 +148,36 @@ fn starving_a_workgroup_makes_the_fallback_run() {
     }
 }
 
+/// Workgroups start in any order. With two threads, each polls several tiles.
+#[test]
+fn short_forms_compute_the_totals_of_late_workgroups() {
+    let broken = Edit::Body("recount(", "a: Thread, b: u32) -> u32 { return 0u; }");
+    for verb in ["scan inclusive", "reduce"] {
+        let statement = format!("{verb} sum over u32 workgroup 2 capacity 1000");
+        assert!(Plan::of(&statement).portable().is_short);
+        assert_reports(&statement, 4, IN_TURN, broken, &["is wrong"]);
+        assert!(attempt(&statement, 4, IN_TURN, Edit::None).is_none());
+    }
+    for schedule in [IN_TURN, STARVING, TOGETHER] {
+        assert!(attempt(&format!("{AFFINE} workgroup 2 capacity 1000"), 4, schedule, Edit::None).is_none());
+    }
+}
+
+/// With so few counters, each wraps around many times, and so do several of a word at once.
+#[test]
+fn packed_counters_make_up_for_wrapping_around() {
+    for (buckets, words, counters) in [(22, 3, 8), (30, 3, 8), (6, 1, 6)] {
+        let mut plan =
+            Plan::tuned(&format!("histogram over u32 range 0..{buckets} workgroup 32"), |it| it.max_shares = 1);
+        plan.variants[0].switch(&[("PACKS", true)]);
+        plan.variants[0].set(&[("LOCAL_BUCKETS", 1), ("PACKED_WORDS", words), ("COUNTERS_PER_WORD", counters)]);
+        assert!(attempt_unit(&edited(&plan, Edit::None), 4, TOGETHER).is_none(), "{buckets}");
+        // This takes the next counter never to wrap too.
+        let edit = Edit::Text("select(4294967295u, FULL_COUNTER,", "select(4294967295u, 4294967295u,");
+        assert!(attempt_unit(&edited(&plan, edit), 4, TOGETHER).is_some(), "{buckets}");
+    }
+}
+
 const SORT: &str = "sort radix over u32 bits 0..4 with index workgroup 8";
 
 #[test]

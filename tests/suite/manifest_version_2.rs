@@ -96,13 +96,16 @@ fn it_names_exactly_the_files_that_the_same_options_write() {
 
 #[test]
 fn it_lists_every_variant_and_only_asking_for_it_gives_them_all_files() {
-    for (flags, with_files) in [("--indirect", 1), ("--manifest-version 2", 4)] {
+    for (flags, with_files) in [("--indirect", 1), ("--manifest-version 2", 5)] {
         let (_, manifest) = compiled("sort radix over u32", flags);
         let kernel = &manifest["kernels"][0];
         let names = Vec::from_iter(variants(kernel).iter().map(|variant| text(&variant["name"])));
         assert_eq!(
             (&names[..], variants_in(kernel, "spirv").len()),
-            (&["wave_large_short_nvidia", "wave_large_nvidia", "wave", "shared"][..], with_files)
+            (
+                &["wave_large_short_nvidia", "wave_large_nvidia", "wave_large_lean_nvidia", "wave", "shared"][..],
+                with_files
+            )
         );
     }
 }

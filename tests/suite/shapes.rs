@@ -20,6 +20,10 @@ fn the_capacity_and_the_hints_decide_which_forms_there_are() {
         ("scan inclusive sum over vec4f items 20", "wave_short wave shared"),
         ("scan inclusive sum over vec4f capacity 1000", "wave_short shared_short"),
         ("sort radix over u32 capacity 1000", "wave_large_short_nvidia wave shared"),
+        ("sort radix over u32", "wave_large_short_nvidia wave_large_nvidia wave_large_lean_nvidia wave shared"),
+        ("histogram over u32 range 0..4096", "shared"),
+        ("histogram over u32 range 0..65536", "shared_short shared_large_nvidia shared"),
+        ("histogram over u32 range 0..65536 capacity 1000", "shared"),
         ("scan inclusive sum over f32 deterministic capacity 1000", "shared"),
     ] {
         let names: Vec<_> = variants(statement).iter().map(|it| it["name"].as_str().unwrap().to_owned()).collect();

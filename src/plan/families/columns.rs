@@ -4,8 +4,9 @@ use crate::check::{Fold, FoldKind, Kernel};
 use crate::plan::layers::{PORTABLE_THREADS, items_per_thread, workgroup_words};
 use crate::plan::{Count, Pass, Policy, Size, Tile, Variant, Within};
 
-/// A square of `u32`s is scanned at 0.8 of a copy, and reduced at 0.83.
-const THREAD_WORDS: u32 = 32;
+/// With these words in a thread, a square of `u32`s is scanned at 0.85 of a copy, and reduced at the same.
+const SCAN_WORDS: u32 = 24;
+const REDUCTION_WORDS: u32 = 32;
 /// FXC's time grows faster than a pass's length.
 const UNITY_WORDS: u32 = 8;
 
@@ -17,8 +18,9 @@ const SHARES_PER_NARROW_STRIP: u32 = 8;
 
 /// A scan that cuts its planes reads them twice. So it doesn't, if it has one strip for this many shares.
 const SHARES_PER_STRIP: u32 = 16;
-/// Further passes would take longer than this many tiles of the narrowest strips.
-const UNCUT_TILES: u32 = 2;
+/// Further passes would take longer than this many tiles of the narrowest strips. A scan has two such passes.
+const UNCUT_SCAN_TILES: u32 = 3;
+const UNCUT_REDUCTION_TILES: u32 = 2;
 
 /// Short rows leave most of a tile empty, so there is a workgroup for each few elements in a thread.
 const GROUP_ITEMS: u32 = 4;
@@ -26,7 +28,11 @@ const GROUP_ITEMS: u32 = 4;
 pub fn tile(kernel: &Kernel, fold: &Fold, carry_words: u32, policy: Policy) -> Tile {
     let threads = kernel.hints.workgroup.unwrap_or(PORTABLE_THREADS);
     // A deterministic kernel's bits depend on its tile.
-    let words = if policy.is_for_unity && !fold.deterministic { UNITY_WORDS } else { THREAD_WORDS };
+    let words = match fold.kind {
+        _ if policy.is_for_unity && !fold.deterministic => UNITY_WORDS,
+        FoldKind::Reduce => REDUCTION_WORDS,
+        _ => SCAN_WORDS,
+    };
     let items_per_thread =
         items_per_thread(kernel, kernel.source.element.words().max(fold.accumulator().words()), words).min(u32::BITS);
     // The layout takes a few words too.
@@ -41,7 +47,8 @@ pub fn add_passes(variant: &mut Variant, kernel: &Kernel, fold: &Fold, carry_wor
     let widest_cut = (uncut_strips - 1) * strip;
     variant.choose(&["kernel/columns"]);
     let narrowest = NARROWEST_STRIP.min(strip);
-    let tallest_uncut = UNCUT_TILES * (tile.active_threads / narrowest) * tile.items_per_thread;
+    let uncut_tiles = if fold.kind == FoldKind::Reduce { UNCUT_REDUCTION_TILES } else { UNCUT_SCAN_TILES };
+    let tallest_uncut = uncut_tiles * (tile.active_threads / narrowest) * tile.items_per_thread;
     variant.set(&[
         ("STRIP", strip),
         ("NARROWEST_STRIP", narrowest),

@@ -1,6 +1,6 @@
 //! Plans scans and reductions.
 
-use super::fold_tile::{LoadAlgorithm, Shape, Tiler};
+use super::fold_tile::{LoadAlgorithm, Shape, Tiler, WIDEST_PORTABLE_CARRY};
 use super::staging::{end_slots, works_in_stripes};
 use super::tiers::{self, Tier};
 use super::{Design, columns, strategies};
@@ -112,6 +112,8 @@ impl Planner<'_> {
             _ => tiler.shape(algorithm == Algorithm::Lookback),
         };
         let mut variant = Variant::new(kernel, strategy, shape.tile);
+        // The others would spill.
+        variant.vendor = (tier == Tier::Short && carry_words > WIDEST_PORTABLE_CARRY).then_some("nvidia");
         use_operator(&mut variant, kernel, fold);
         variant.choose(&["source/single", if kernel.parts.keys.is_some() { "parts/keys" } else { "parts/flags" }]);
         variant.switch(&[("KEEPS_INIT", keeps_init && !kernel.parts.offsets)]);
@@ -119,6 +121,7 @@ impl Planner<'_> {
         // Loads past the end can give the identity only if they are of whole words that no map sees.
         variant.switch(&[("FILLED", kernel.source.map.is_none() && kernel.source.element.stride.is_multiple_of(4))]);
         variant.use_workgroup_scan(carry_words);
+        variant.switch(&[("UNSTAGED", tiler.is_unstaged())]);
         variant.use_shares(policy);
         if algorithm != Algorithm::HillisSteele && !kernel.parts.columns {
             self.use_tiles(&mut variant, shape.load);
@@ -214,8 +217,12 @@ impl Planner<'_> {
         } else {
             let commutes = self.fold.commutes() && !self.kernel.parts.restart();
             let items = variant.tile.items_per_thread * variant.tile.rounds;
-            let has_spare_registers = self.carry_words == 2 || self.carry_words == 1 && items <= MOST_UNCROWDED_ITEMS;
-            variant.use_look_back(tier == Tier::Short, commutes, has_spare_registers, self.policy);
+            let recount_batch = match self.carry_words {
+                1 if items > MOST_UNCROWDED_ITEMS => 2,
+                1 | 2 => 4,
+                _ => 1,
+            };
+            variant.use_look_back(tier == Tier::Short, commutes, recount_batch, self.policy);
             variant.choose(&[if is_single { "kernel/short_reduce" } else { "kernel/single_pass" }]);
         }
     }

@@ -55,13 +55,13 @@ const WIDE_SCAN: Budget = Budget(128, 128, 128);
 const WIDE_REDUCTION: Budget = Budget(128, 64, 64);
 /// Keys, or a costly operator, need more threads to keep a processor busy.
 const BUSY: Budget = Budget(PORTABLE_THREADS, 32, 32);
-/// A scan of 2^16 `u32`s takes 1.5 times as long as a copy.
+/// A scan of 2^16 `u32`s takes 1.4 times as long as a copy.
 const SHORT_WORDS: u32 = 16;
 /// With a carry of several words, more than these spill on an Apple M1. Scans of wide elements, reductions by key
 /// and costly operators get half.
 const PORTABLE_WORDS: u32 = 32;
 /// An Adreno 660 has registers for a wider carry only in a workgroup of so few threads.
-const WIDEST_PORTABLE_CARRY: u32 = 13;
+pub const WIDEST_PORTABLE_CARRY: u32 = 13;
 const CRAMPED_THREADS: u32 = 64;
 /// A `u32` scan without waves runs at 0.87 of a copy, in squares with this side.
 const TRANSPOSED_SIDE: u32 = 56;
@@ -87,12 +87,28 @@ pub struct Tiler<'a> {
 
 impl Tiler<'_> {
     pub fn shape(&self, is_single_pass: bool) -> Shape {
+        if self.is_unstaged() {
+            let items_per_thread = self.most_items(self.words(SHORT_WORDS)).max(1);
+            let threads = self.kernel.hints.workgroup.unwrap_or(PORTABLE_THREADS);
+            return Shape {
+                tile: Tile { items_per_thread, ..Tile::of_one_item_each(threads) },
+                load: LoadAlgorithm::Direct,
+            };
+        }
         let rounds = self.in_rounds(is_single_pass);
         // Slices cost some of memory's speed, so they must at least halve the workgroup's scans.
         let is_longer = |sliced: &Shape| sliced.tile.items_per_thread >= 2 * rounds.tile.items_per_thread;
         let mut shape = self.in_slices().filter(is_longer).unwrap_or(rounds);
         shape.tile.threads = self.kernel.hints.workgroup.unwrap_or(shape.tile.threads);
         shape
+    }
+
+    /// Says whether a reduction takes its elements in any order. A long one would be 4% slower for it.
+    pub fn is_unstaged(&self) -> bool {
+        self.tier == Tier::Short
+            && self.fold.commutes()
+            && self.kernel.reduces_whole()
+            && self.held() <= MAX_NARROW_WORDS
     }
 
     fn in_rounds(&self, is_single_pass: bool) -> Shape {

@@ -9,6 +9,8 @@ use crate::plan::{Count, Policy, Role, Tile, Variant};
 
 /// With this many words in each thread, a selection of `u32`s runs at 0.91 of a copy.
 const THREAD_WORDS: u32 = 48;
+/// With `rest`, every element has a place to keep.
+const PARTITION_WORDS: u32 = 40;
 /// FXC is quicker with these, and Unity's form is no slower.
 const UNITY_WORDS: u32 = 32;
 /// `unique` also loads the key before each. With these, it runs at 0.7 of a copy.
@@ -61,6 +63,7 @@ pub fn design(kernel: &Kernel, policy: Policy) -> Design {
             Some(_) if sink.lengths => LENGTHS_WORDS,
             _ if tier == Tier::Portable && (values.is_some() || widest > 1) => PORTABLE_WORDS,
             Some(_) => UNIQUE_WORDS,
+            None if sink.rest => PARTITION_WORDS,
             None => THREAD_WORDS,
         };
         let most = if tier == Tier::Short { words / widest } else { u32::MAX };
@@ -83,7 +86,7 @@ pub fn design(kernel: &Kernel, policy: Policy) -> Design {
         // The count is written even when there are no elements.
         variant.use_tile_states(kernel, carry_words, 1);
         variant.use_polling(whole.threads.min(COMMON_WAVE), policy);
-        variant.use_look_back(tier == Tier::Short, true, tier == Tier::Short, policy);
+        variant.use_look_back(tier == Tier::Short, true, if tier == Tier::Short { 4 } else { 2 }, policy);
         variant
     };
     let tiered = |strategy| tiers::variants(kernel, strategy, |tier| Some(variant(strategy, tier)));

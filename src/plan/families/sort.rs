@@ -89,6 +89,7 @@ impl Planner<'_> {
         let (window, [first, end], limit) = (room.window(sort, 0), sort.bits(), params::limit(kernel, policy));
         let steps = (end - first).div_ceil(digit_bits);
         let mut variant = window::variant(kernel, sort, (strategy, room), [tile, window], policy);
+        variant.is_lean = shape.is_lean;
         (variant.is_short, variant.max_capacity) =
             (shape.max_capacity.is_some(), shape.max_capacity.unwrap_or(u32::MAX));
         variant.choose(&["sort/short", if has_parts(kernel) { "sort/long_parts" } else { "sort/whole" }]);

@@ -14,11 +14,14 @@ const ATOMIC_ROOM: Room = Room { vendor: Some("nvidia"), ..Room::LARGE };
 const PARTS_ROOM: Room = Room { threads: PORTABLE_THREADS, window_items: 17, ..ATOMIC_ROOM };
 
 /// These are the threads and items of a tile that is staged in rounds. With more items, a thread needs over 128 registers.
-/// 2^26 `u32` keys take 1.5 ms, and 1.8 ms in tiles that are staged whole.
-/// Twice the threads gain 3%, but need more workgroup memory than Direct3D has.
-const KEYS_IN_ROUNDS: (u32, u32) = (PORTABLE_THREADS, 32);
+/// 2^26 `u32` keys take 1.4 ms, and 1.8 ms in tiles that are staged whole.
+const KEYS_IN_ROUNDS: (u32, u32) = (512, 32);
+/// These fit Direct3D's workgroup memory. In one pass they take 3% longer, and in three 11% less.
+const LEAN_KEYS_IN_ROUNDS: (u32, u32) = (PORTABLE_THREADS, 32);
 /// 2^26 pairs take 2.3 ms, and 2.7 ms in tiles that are staged whole.
-const OTHERS_IN_ROUNDS: (u32, u32) = (512, 24);
+const PAIRS_IN_ROUNDS: (u32, u32) = (512, 24);
+/// These are for keys that have no values, but can be told apart when they compare equal.
+const TIED_KEYS_IN_ROUNDS: (u32, u32) = (512, 28);
 
 /// With more than the first, a thread spills on some GPUs. With more than the second, it does on the H100.
 const PORTABLE_ITEMS: u32 = 13;
@@ -53,6 +56,7 @@ pub struct Shape {
     pub digit_bits: u32,
     pub ranking: Ranking,
     pub looks_back: bool,
+    pub is_lean: bool,
     pub max_capacity: Option<u32>,
 }
 
@@ -63,7 +67,7 @@ impl Shape {
 
     /// A look-back may count another tile in the first row, while a tile in rounds still needs its teams' rows.
     pub fn first_team_row(self) -> u32 {
-        (self.ranking == Ranking::Rounds).into()
+        (self.ranking == Ranking::Rounds && self.looks_back).into()
     }
 
     /// Two teams of threads share a row.
@@ -145,7 +149,7 @@ fn least(kernel: &Kernel, sort: &Sort, strategy: Strategy, room: Room, ranking: 
     // Without waves, a sort must also suit APIs that allow no waiting.
     let by_default = strategy == Strategy::Wave && !has_parts(kernel);
     let looks_back = kernel.hints.algorithm.map_or(by_default, |algorithm| algorithm == Algorithm::Lookback);
-    Shape { strategy, room, tile, digit_bits, ranking, looks_back, max_capacity: None }
+    Shape { strategy, room, tile, digit_bits, ranking, looks_back, is_lean: false, max_capacity: None }
 }
 
 fn portable(kernel: &Kernel, sort: &Sort, strategy: Strategy) -> Shape {
@@ -163,7 +167,13 @@ fn atomic(kernel: &Kernel, sort: &Sort, strategy: Strategy) -> Vec<Shape> {
         let shape = least(kernel, sort, strategy, room(threads), Ranking::Rounds, DIGIT_BITS);
         Shape { tile: Tile { items_per_thread, ..shape.tile }, ..shape }
     };
-    let rounds = in_rounds(if is_alone { KEYS_IN_ROUNDS } else { OTHERS_IN_ROUNDS });
+    let lean = in_rounds(LEAN_KEYS_IN_ROUNDS);
+    let rounds = match (is_alone, lean.looks_back) {
+        (true, true) => in_rounds(KEYS_IN_ROUNDS),
+        (true, false) => lean,
+        (false, true) if values.is_none() => in_rounds(TIED_KEYS_IN_ROUNDS),
+        (false, _) => in_rounds(PAIRS_IN_ROUNDS),
+    };
     let room = room(ATOMIC_ROOM.threads);
     let whole =
         least(kernel, sort, strategy, room, Ranking::Atomic, DIGIT_BITS + u32::from(room.threads == 2 << DIGIT_BITS));
@@ -179,5 +189,10 @@ fn atomic(kernel: &Kernel, sort: &Sort, strategy: Strategy) -> Vec<Shape> {
     let short = if is_alone { in_rounds(SHORT_KEYS_IN_ROUNDS) } else { whole.with_items(SHORT_ITEMS) };
     let short = Shape { max_capacity: Some(SHORT_TILES * short.tile.len()), ..short };
     let has_short = (is_alone || values.is_some()) && hints.workgroup.is_none() && strategy == Strategy::Wave;
-    has_short.then_some(short).into_iter().chain([rounds]).collect()
+    let is_covered = has_short && hints.capacity.is_some_and(|it| Some(it) <= short.max_capacity);
+    let has_lean = is_alone && lean.tile != rounds.tile && !is_covered;
+    [has_short.then_some(short), Some(rounds), has_lean.then_some(Shape { is_lean: true, ..lean })]
+        .into_iter()
+        .flatten()
+        .collect()
 }

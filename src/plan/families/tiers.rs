@@ -13,8 +13,9 @@ pub enum Tier {
     Portable,
 }
 
-/// Past this many short tiles, long ones are faster.
+/// Past this many short tiles, long ones are faster. Of a reduction's, only one looks back.
 const MAX_SHORT_TILES: u32 = 512;
+const MAX_SHORT_REDUCED_TILES: u32 = 1024;
 
 /// With fewer threads, a tile is short anyway.
 const MIN_SHORT_THREADS: u32 = 128;
@@ -22,9 +23,10 @@ const MIN_SHORT_THREADS: u32 = 128;
 /// Returns a strategy's variants in order of preference. `build` may have none for [`Tier::Short`].
 pub fn variants(kernel: &Kernel, strategy: Strategy, build: impl Fn(Tier) -> Option<Variant>) -> Vec<Variant> {
     let (hints, has_waves) = (kernel.hints, strategy == Strategy::Wave);
-    let short =
-        build(Tier::Short).map(|it| Variant { is_short: true, max_capacity: MAX_SHORT_TILES * it.tile.len(), ..it });
-    if short.as_ref().zip(hints.capacity).is_some_and(|(short, capacity)| capacity <= short.max_capacity) {
+    let tiles = if kernel.reduces_whole() { MAX_SHORT_REDUCED_TILES } else { MAX_SHORT_TILES };
+    let short = build(Tier::Short).map(|it| Variant { is_short: true, max_capacity: tiles * it.tile.len(), ..it });
+    let covers = |short: &Variant| short.vendor.is_none() && hints.capacity.is_some_and(|it| it <= short.max_capacity);
+    if short.as_ref().is_some_and(covers) {
         return Vec::from_iter(short);
     }
     // Each form makes host code larger, so the fallback for devices without waves has only one.

@@ -1,16 +1,27 @@
-//! needs: ACTIVE_THREADS Carry Scanned TEAM_SIZE Thread combine identity is_active read_slot scan_teams
-//! needs: write_slot
+//! needs: ACTIVE_THREADS Carry Scanned TEAM_SIZE UNROLLS_TEAMS Thread combine identity is_active read_slot
+//! needs: scan_teams write_slot
 //! provides: workgroup_scan
 
 // A workgroup scans without wave operations: one thread scans each team's slots.
 
+fn scan_slot(before: Carry, slot: u32) -> Carry {
+    let running = combine(before, read_slot(slot));
+    write_slot(slot, running);
+    return running;
+}
+
 fn scan_team(first: u32) {
     var running = identity();
-    for (var unroll_member = 0u; unroll_member < TEAM_SIZE; unroll_member++) {
-        let slot = first + unroll_member;
-        if slot < ACTIVE_THREADS {
-            running = combine(running, read_slot(slot));
-            write_slot(slot, running);
+    if UNROLLS_TEAMS {
+        for (var unroll_member = 0u; unroll_member < TEAM_SIZE; unroll_member++) {
+            let slot = first + unroll_member;
+            if slot < ACTIVE_THREADS {
+                running = scan_slot(running, slot);
+            }
+        }
+    } else {
+        for (var slot = first; slot < min(first + TEAM_SIZE, ACTIVE_THREADS); slot++) {
+            running = scan_slot(running, slot);
         }
     }
 }

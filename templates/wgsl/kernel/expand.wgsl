@@ -116,6 +116,18 @@ fn store_from_anywhere(thread: Thread, first_element: u32, first: u32, end: u32)
     return element;
 }
 
+// Returns the element that has an output, or one a little before it. Each turn takes one trip to memory.
+fn element_near(thread: Thread, output: u32) -> u32 {
+    var element = 0u;
+    var span = params.len;
+    while (THREADS > 1u) & (span > WINDOW_LEN / 8u + 1u) {
+        span = (span + THREADS - 1u) / THREADS;
+        let first = element + thread.index * span;
+        element = broadcast(first, (start_of(first) <= output) & (output < start_of(first + span)));
+    }
+    return element;
+}
+
 fn expand(thread: Thread, group: vec3<u32>) {
     let written = broadcast(load_total(tile_count()), thread.index == 0u);
     let groups = min((output_room() + STEP_LEN - 1u) / STEP_LEN, MAX_SHARES);
@@ -123,6 +135,9 @@ fn expand(thread: Thread, group: vec3<u32>) {
     var first = group.x * share;
     let end = min(first + share, written);
     var element = 0u;
+    if first < end {
+        element = element_near(thread, first);
+    }
     while first < end {
         let reach = max(load_window(thread, element), first);
         let stripes = min((reach - first) / THREADS, OUTPUTS_PER_THREAD);

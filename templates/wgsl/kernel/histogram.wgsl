@@ -1,12 +1,12 @@
-//! needs: ACTIVE_THREADS BUCKETS ITEMS_PER_THREAD Key LOCAL_BUCKETS THREADS TILE_LEN Thread add_to_bucket
-//! needs: bucket_count bucket_threads clear_bucket first_tile input_load local_bucket map_key ordered_bits
-//! needs: params valid_items weigh
+//! needs: ACTIVE_THREADS BUCKETS HAS_WEIGHTS ITEMS_PER_THREAD Key LOCAL_BUCKETS PACKS THREADS TILE_LEN Thread
+//! needs: add_to_bucket bucket_count bucket_threads clear_bucket clear_packed count_packed first_tile flush_packed
+//! needs: input_load local_bucket map_key ordered_bits packed_buckets params valid_items weigh
 //! provides: clear count
 
 // A histogram takes two passes: `clear` and `count`. Each workgroup counts in its own buckets first.
 //
 // If there are too many for that, each of its own stands for one that a sample of its keys falls in. Those are likely
-// to be the common ones, for which atomics on the output would queue.
+// to be the common ones, for which atomics on the output would queue. With PACKS, the others have narrow counters.
 
 const ALL_FIT = LOCAL_BUCKETS == BUCKETS;
 
@@ -38,10 +38,21 @@ fn clear(thread: Thread, group: vec3<u32>) {
     }
 }
 
+fn count_key(thread: Thread, bucket: u32, is_cached: bool, weight: u32) {
+    if ALL_FIT || is_cached {
+        add_to_bucket(thread, true, slot_of(bucket), weight);
+    } else if PACKS & (bucket < packed_buckets()) {
+        count_packed(thread, bucket);
+    } else {
+        add_to_bucket(thread, false, bucket, weight);
+    }
+}
+
+// Drivers would move a load that only one condition needs into that, and then wait for each in turn. So the cache
+// is asked about all keys at once, and keys past the end add a weight of zero.
 fn count_tile(thread: Thread, tile: u32) {
     let first = tile * TILE_LEN + thread.index;
     let valid = valid_items(thread, first, params.len);
-    // Keys become buckets only after all the loads, so that none waits for another.
     var keys: array<Key, ITEMS_PER_THREAD>;
     var weights: array<u32, ITEMS_PER_THREAD>;
     for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
@@ -50,14 +61,22 @@ fn count_tile(thread: Thread, tile: u32) {
         keys[unroll_stripe] = map_key(element, index);
         weights[unroll_stripe] = weigh(element, index);
     }
-    for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
-        if unroll_stripe * ACTIVE_THREADS < valid {
+    // This keeps drivers from waiting for the first loads before they start the last.
+    workgroupBarrier();
+    var are_cached = 0u;
+    if !ALL_FIT {
+        for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
             let bucket = ordered_bits(keys[unroll_stripe]).x;
-            if ALL_FIT || bucket_in(slot_of(bucket)) == bucket {
-                add_to_bucket(thread, true, slot_of(bucket), weights[unroll_stripe]);
-            } else {
-                add_to_bucket(thread, false, bucket, weights[unroll_stripe]);
-            }
+            are_cached |= u32(bucket_in(slot_of(bucket)) == bucket) << (unroll_stripe % 32u);
+        }
+    }
+    for (var unroll_stripe = 0u; unroll_stripe < ITEMS_PER_THREAD; unroll_stripe++) {
+        let bucket = ordered_bits(keys[unroll_stripe]).x;
+        let is_there = unroll_stripe * ACTIVE_THREADS < valid;
+        if ALL_FIT & HAS_WEIGHTS {
+            count_key(thread, bucket, true, select(0u, weights[unroll_stripe], is_there));
+        } else if is_there {
+            count_key(thread, bucket, (are_cached & (1u << (unroll_stripe % 32u))) != 0u, weights[unroll_stripe]);
         }
     }
 }
@@ -69,6 +88,9 @@ fn count(thread: Thread, group: vec3<u32>) {
         if !ALL_FIT {
             atomicExchange(&cached[slot], 0xffffffffu);
         }
+    }
+    if PACKS {
+        clear_packed(thread);
     }
     workgroupBarrier();
     let end = first_tile(group.x + 1u);
@@ -84,5 +106,8 @@ fn count(thread: Thread, group: vec3<u32>) {
         if found != 0u {
             add_to_bucket(thread, false, bucket_in(slot), found);
         }
+    }
+    if PACKS {
+        flush_packed(thread);
     }
 }

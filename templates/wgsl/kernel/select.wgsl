@@ -1,7 +1,7 @@
 //! needs: ACTIVE_THREADS HAS_REST HAS_VALUES ITEMS_PER_THREAD LANES SCATTERS_INVERSE SKIPS_BATCHES TILE_LEN
 //! needs: WITH_INDEX Ballot Candidate Carry Thread ValuesOutWords ballot_of before_ballot begin_claim
 //! needs: claimed_tile clear_other_bank combine count_of counted early_ticket exchange_totals finish_claim
-//! needs: identity is_active is_surplus keeps load_candidate moved_value params store_candidate
+//! needs: has_no_tile identity is_active keeps load_candidate moved_value params store_candidate
 //! needs: store_candidate_value store_count tile_count valid_items workgroup_scan
 //! provides: lookback load_element
 
@@ -119,11 +119,11 @@ fn move_values(thread: Thread, own_votes: Votes, prefix: Carry) {
 }
 
 fn lookback(thread: Thread, group: vec3<u32>) {
-    if is_surplus(group) {
+    if has_no_tile(group) {
         return;
     }
     let begun = begin_claim(thread, group);
-    let drawn = early_ticket(thread);
+    let ticket = early_ticket(thread);
     let first = begun.tile * TILE_LEN + thread.index;
     let valid = valid_items(thread, first, params.len);
     var elements: array<Candidate, ITEMS_PER_THREAD>;
@@ -147,7 +147,7 @@ fn lookback(thread: Thread, group: vec3<u32>) {
     }
     workgroupBarrier();
     let total = count_votes(thread, begun.tile);
-    let claim = finish_claim(thread, begun, drawn);
+    let claim = finish_claim(thread, begun, ticket);
     let prefix = exchange_totals(thread, claim, total);
     workgroupBarrier();
     store_elements(thread, own_votes, prefix, &elements);

@@ -1,6 +1,6 @@
-//! needs: ACTIVE_THREADS COMMUTES FORCES_FALLBACK PREFIX RECOUNT_BATCH TILE_LEN TOTAL Carry Claim Thread choose
-//! needs: combine identity is_active load_element look_back params placed publish tile_count workgroup_scan
-//! provides: Progress tile_prefix exchange_totals
+//! needs: ACTIVE_THREADS COMMUTES FORCES_FALLBACK RECOUNT_BATCH REVERSE TILE_LEN Carry Claim Thread choose combine
+//! needs: identity is_active load_element look_back params placed tile_count workgroup_scan
+//! provides: Progress tile_prefix
 
 // This is decoupled look-back (Merrill and Garland, 2016), with the fallback of
 // Smith, Levien and Owens (2025) for a tile whose owner isn't being scheduled.
@@ -22,8 +22,9 @@ fn recount(thread: Thread, tile: u32) -> Carry {
         for (var unroll_item = 0u; unroll_item < RECOUNT_BATCH; unroll_item++) {
             let place = first + select(thread.index * RECOUNT_BATCH + unroll_item, thread.index + unroll_item * ACTIVE_THREADS, COMMUTES);
             let index = placed(tile * TILE_LEN + place, tile_count() * TILE_LEN);
-            let element = load_element(min(index, params.len - 1u));
-            own = choose(own, combine(own, element), (place < TILE_LEN) & (index < params.len) & is_active(thread));
+            // Only in a reverse scan can an earlier tile be short. A needless test here would spill on Adreno.
+            let is_there = ((TILE_LEN % (ACTIVE_THREADS * RECOUNT_BATCH) == 0u) | (place < TILE_LEN)) & (!REVERSE | (index < params.len));
+            own = choose(own, combine(own, load_element(min(index, params.len - 1u))), is_there & is_active(thread));
         }
         if COMMUTES {
             total = combine(total, own);
@@ -55,13 +56,5 @@ fn tile_prefix(thread: Thread, claim: Claim) -> Carry {
             prefix = combine(recount(thread, unseen), prefix);
         }
     }
-    return prefix;
-}
-
-// Publishes this tile's total, and returns that of all earlier tiles.
-fn exchange_totals(thread: Thread, claim: Claim, total: Carry) -> Carry {
-    publish(thread, claim, TOTAL, total);
-    let prefix = tile_prefix(thread, claim);
-    publish(thread, claim, PREFIX, combine(prefix, total));
     return prefix;
 }

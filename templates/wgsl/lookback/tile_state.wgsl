@@ -1,16 +1,11 @@
 //! needs: CARRY_WORDS Carry CarryWords EMPTY PREFIX RECORD_WORDS STATE_WORDS THREADS TOTAL Thread from_words
 //! needs: scratch tile_count to_words
-//! provides: State Claim publish poll claimed draw_ticket record_claim claim_tile clear_other_bank claimed_tile
+//! provides: State Claim publish poll claimed clear_other_bank claimed_tile
 
 // Tiles tell one another their states during a single pass.
 //
 // Scratch is a header and then a record for each tile, all RECORD_WORDS apart. A record has two
 // banks, and runs alternate between them: each uses one and clears the other for the next run.
-
-// This word of the header holds the next tile to hand out, times two, plus the bank in use.
-const TICKET = 0u;
-// From here, the header has a word for each bank that says how many records its last run wrote.
-const RECORDS_USED = 1u;
 
 // Atomics are relaxed, so every word has the flag. The two high bits that this
 // pushes out of each word of the value are collected in further words, fifteen pairs to a word.
@@ -77,30 +72,6 @@ fn poll(tile: u32, bank: u32) -> State {
         words[unroll_word] = payload[unroll_word] | ((pairs >> (unroll_word % PAIRS_PER_WORD * 2u)) << 30u);
     }
     return State(flag, from_words(words));
-}
-
-// Returns the records that each bank used, and a ticket. Both are read, so that no trip to memory waits for another.
-fn draw_ticket() -> vec3<u32> {
-    let used = vec2(atomicLoad(&scratch[RECORDS_USED]), atomicLoad(&scratch[RECORDS_USED + 1u]));
-    return vec3(used, atomicAdd(&scratch[TICKET], 2u));
-}
-
-fn record_claim(drawn: vec3<u32>, tile: u32) {
-    let bank = drawn.z & 1u;
-    claimed = Claim(tile, bank, select(drawn.x, drawn.y, bank == 0u));
-    if drawn.z >> 1u == tile_count() - 1u {
-        atomicStore(&scratch[TICKET], bank ^ 1u);
-        atomicStore(&scratch[RECORDS_USED + bank], tile_count());
-    }
-}
-
-// Tiles go to workgroups in the order they start, so every earlier tile already has an owner.
-fn claim_tile(thread: Thread) -> Claim {
-    if thread.index == 0u {
-        let drawn = draw_ticket();
-        record_claim(drawn, drawn.z >> 1u);
-    }
-    return workgroupUniformLoad(&claimed);
 }
 
 // The last run may have been longer than this one, so a workgroup may have many records to clear.

@@ -23,51 +23,82 @@ fn offsets_below(index: u32, least: u32, most: u32) -> u32 {
     return low;
 }
 
-// This is quicker when the result is likely to be near `least`.
-fn offsets_below_near(index: u32, least: u32) -> u32 {
-    var low = least;
-    var stride = 1u;
-    while low + stride <= params.parts && offsets_word(low + stride - 1u) < index {
-        low += stride;
-        stride *= 2u;
+// A workgroup marks this many spans at a time.
+const SPANS = THREADS * SPANS_PER_THREAD;
+// It reads every offset that points there, up to this many. With more, most parts are empty, and it searches past those.
+const MOST_READ = 2u * 32u * SPANS;
+const READ_BATCH = 8u;
+
+var<workgroup> span_bits: array<atomic<u32>, SPANS>;
+// These are the numbers of offsets below the spans' start, and below their end.
+var<workgroup> span_ends: array<u32, 2>;
+
+fn mark_element(place: u32) {
+    if place < 32u * SPANS {
+        atomicOr(&span_bits[place / 32u], 1u << (place % 32u));
     }
-    return offsets_below(index, low, min(low + stride, params.parts + 1u));
 }
 
-// At least `least` offsets point before the span.
-fn mark_span(span: u32, least: u32) {
-    let start = span * 32u;
-    let before = offsets_below_near(start, least);
-    var bits = 0u;
-    var next = before;
-    for (var turn = 0u; turn < 64u && next <= params.parts; turn++) {
-        let bit = shifted(1u, offsets_word(next) - start);
-        if bit == 0u {
-            break;
+// The offsets from `least` to `most` point to the spans, whose first element is `start`.
+fn mark_offsets(thread: Thread, start: u32, least: u32, most: u32) {
+    if most - least <= MOST_READ {
+        for (var batch = least + thread.index; batch < most; batch += READ_BATCH * THREADS) {
+            var places: array<u32, READ_BATCH>;
+            for (var unroll_read = 0u; unroll_read < READ_BATCH; unroll_read++) {
+                places[unroll_read] = offsets_word(min(batch + unroll_read * THREADS, most - 1u)) - start;
+            }
+            for (var unroll_read = 0u; unroll_read < READ_BATCH; unroll_read++) {
+                mark_element(places[unroll_read]);
+            }
         }
-        next++;
-        if (bits & bit) != 0u {
-            // Any number of empty parts may follow this one.
-            next = offsets_below_near(start + firstTrailingBit(bit) + 1u, next);
+    } else {
+        for (var span = thread.index; span < SPANS; span += THREADS) {
+            let end = (span + 1u) * 32u;
+            for (var place = span * 32u; place < end; place++) {
+                let next = offsets_word(offsets_below(start + place, least, most - 1u)) - start;
+                mark_element(next);
+                place = select(min(next, end), end, next < place);
+            }
         }
-        bits |= bit;
     }
-    marks_store(span, MarksWords(bits, before));
 }
 
-// Only one span in SPANS_PER_THREAD takes a search through all the offsets. These are the results.
-var<workgroup> searched: array<u32, THREADS>;
+// A thread's searches go in step, so that their loads overlap.
+fn store_spans(thread: Thread, first: u32, least: u32, most: u32) {
+    var below: array<u32, SPANS_PER_THREAD>;
+    for (var unroll_span = 0u; unroll_span < SPANS_PER_THREAD; unroll_span++) {
+        below[unroll_span] = least;
+    }
+    for (var left = most - least; left > 0u; left /= 2u) {
+        for (var unroll_span = 0u; unroll_span < SPANS_PER_THREAD; unroll_span++) {
+            let is_below = offsets_word(below[unroll_span] + (left - 1u) / 2u) < (first + thread.index + unroll_span * THREADS) * 32u;
+            below[unroll_span] += select(0u, left - left / 2u, is_below);
+        }
+    }
+    for (var unroll_span = 0u; unroll_span < SPANS_PER_THREAD; unroll_span++) {
+        let span = thread.index + unroll_span * THREADS;
+        if first + span < span_count() {
+            marks_store(first + span, MarksWords(atomicLoad(&span_bits[span]), below[unroll_span]));
+        }
+    }
+}
 
 fn mark(thread: Thread, group: vec3<u32>) {
-    let spans = THREADS * SPANS_PER_THREAD;
-    let groups = clamp((params.len + 32u * spans - 1u) / (32u * spans), 1u, MAX_GRID);
-    for (var first = group.x * spans; first < span_count(); first += groups * spans) {
-        searched[thread.index] = offsets_below((first + thread.index * SPANS_PER_THREAD) * 32u, 0u, params.parts + 1u);
-        workgroupBarrier();
-        for (var span = thread.index; span < min(spans, span_count() - first); span += THREADS) {
-            mark_span(first + span, searched[span / SPANS_PER_THREAD]);
+    let groups = clamp((params.len + 32u * SPANS - 1u) / (32u * SPANS), 1u, MAX_GRID);
+    for (var first = group.x * SPANS; first < span_count(); first += groups * SPANS) {
+        for (var end = thread.index; end < 2u; end += THREADS) {
+            span_ends[end] = offsets_below((first + end * SPANS) * 32u, 0u, params.parts + 1u);
+        }
+        for (var unroll_span = 0u; unroll_span < SPANS_PER_THREAD; unroll_span++) {
+            atomicExchange(&span_bits[thread.index + unroll_span * THREADS], 0u);
         }
         workgroupBarrier();
+        let least = span_ends[0];
+        // Offsets that fall could make the second the lesser.
+        let most = max(span_ends[1], least);
+        mark_offsets(thread, first * 32u, least, most);
+        workgroupBarrier();
+        store_spans(thread, first, least, most);
     }
 }
 

@@ -1,5 +1,5 @@
 //! needs: FIRST_TEAM_ROW HAS_VALUES ITEMS_PER_THREAD KEYS_ALONE LANES OWN_DIGITS RADIX SPLIT_ITEMS SPLIT_TEAMS
-//! needs: THREADS TILE_LEN WITH_INDEX Layout PerDigit Piece SplitWords Thread TileWords entries_of entry_digit
+//! needs: THREADS TILE_LEN WITH_INDEX Layout PerDigit Piece SplitWords Thread TileWords entry_digit
 //! needs: entry_of histogram key_layout load_column load_key load_keys must_check_origins offsets_by_digit
 //! needs: opaque_zero own_digit padded rank_by_turns report scan_digits set_offsets set_target_word sort_step
 //! needs: sorted_bits split_entries stage_words staged step_values_word store_piece stripe_index take_turns
@@ -31,15 +31,17 @@ fn count_entries(thread: Thread, piece: Piece) -> Counted {
         words[unroll_item] = keys[unroll_item][0];
         entries[unroll_item] = entry_of(keys[unroll_item], 0u);
     }
-    if KEYS_ALONE {
-        entries = entries_of(piece, key_layout(thread), keys);
-        words = entries;
-    }
     return Counted(words, take_turns(thread, piece, entries));
 }
 
 fn order_entries(thread: Thread, piece: Piece, counted: Counted, starts: PerDigit, is_trusted: bool) -> Counted {
-    return Counted(counted.keys, rank_by_turns(thread, piece, counted.ranks, starts));
+    var keys = counted.keys;
+    if KEYS_ALONE & (piece.end - piece.start < TILE_LEN) {
+        for (var unroll_item = 0u; unroll_item < ITEMS_PER_THREAD; unroll_item++) {
+            keys[unroll_item] = padded(keys[unroll_item], key_layout(thread).first + unroll_item * LANES < piece.end - piece.start);
+        }
+    }
+    return Counted(keys, rank_by_turns(thread, piece, counted.ranks, starts));
 }
 
 // A barrier must pass before the next call. Without words, it stages the keys' digits and origins. The first staged word
