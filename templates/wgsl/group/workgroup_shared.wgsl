@@ -4,24 +4,20 @@
 
 // A workgroup scans without wave operations: one thread scans each team's slots.
 
-fn scan_slot(before: Carry, slot: u32) -> Carry {
-    let running = combine(before, read_slot(slot));
-    write_slot(slot, running);
-    return running;
-}
-
 fn scan_team(first: u32) {
     var running = identity();
     if UNROLLS_TEAMS {
         for (var unroll_member = 0u; unroll_member < TEAM_SIZE; unroll_member++) {
             let slot = first + unroll_member;
             if slot < ACTIVE_THREADS {
-                running = scan_slot(running, slot);
+                running = combine(running, read_slot(slot));
+                write_slot(slot, running);
             }
         }
     } else {
         for (var slot = first; slot < min(first + TEAM_SIZE, ACTIVE_THREADS); slot++) {
-            running = scan_slot(running, slot);
+            running = combine(running, read_slot(slot));
+            write_slot(slot, running);
         }
     }
 }
