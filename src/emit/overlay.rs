@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use ::spirv::{Op, StorageClass};
 use naga::{AddressSpace, GlobalVariable, Handle};
 
-use super::patches::{missing, new_id, parse, put};
+use super::patches::{Instruction, missing, new_id, parse, put, put_value};
 use crate::Error;
 use crate::lower::Shader;
 
@@ -41,8 +41,8 @@ struct Group {
 
 /// `words` is what naga wrote for the shader.
 pub fn rewrite(words: &[u32], shader: &Shader) -> Result<Vec<u32>, Error> {
-    let groups = overlapping(placed(arrays(words, shader)));
     let (header, instructions) = parse(words);
+    let groups = overlapping(placed(arrays(&instructions, shader)));
     let mut module = header.to_vec();
     // Each has the id of its group's variable, and of a constant for its offset there.
     let mut members = HashMap::new();
@@ -63,7 +63,7 @@ pub fn rewrite(words: &[u32], shader: &Shader) -> Result<Vec<u32>, Error> {
                 if let Some(&(array, shared, offset)) = members.get(&base) =>
             {
                 let index = flat_index(&mut module, array, indices)?;
-                let index = compute(&mut module, Op::IAdd, array.word, [index, offset]);
+                let index = put_value(&mut module, Op::IAdd, array.word, &[index, offset]);
                 put(&mut module, Op::AccessChain, &[ty, id, shared, index]);
             }
             (Some(Op::Load), [_, _, pointer, ..]) | (Some(Op::Store), [pointer, ..])
@@ -77,9 +77,9 @@ pub fn rewrite(words: &[u32], shader: &Shader) -> Result<Vec<u32>, Error> {
     Ok(module)
 }
 
-fn arrays(words: &[u32], Shader { module, info, .. }: &Shader) -> Vec<Array> {
+fn arrays(instructions: &[Instruction], Shader { module, info, .. }: &Shader) -> Vec<Array> {
     let (mut declared, mut variables) = (HashMap::new(), Vec::new());
-    for (op, instruction) in parse(words).1 {
+    for &(op, instruction) in instructions {
         match (op, &instruction[1..]) {
             (Some(op @ (Op::TypeInt | Op::TypeArray | Op::TypePointer)), [id, rest @ ..])
             | (Some(op @ Op::Constant), [_, id, rest @ ..]) => _ = declared.insert(*id, (op, rest)),
@@ -150,13 +150,7 @@ fn flat_index(module: &mut Vec<u32>, array: &Array, indices: &[u32]) -> Result<u
         return Err(missing("access to a single word"));
     }
     Ok(indices.iter().zip(&array.lengths).skip(1).fold(indices[0], |outer, (&index, &length)| {
-        let start = compute(module, Op::IMul, array.word, [outer, length]);
-        compute(module, Op::IAdd, array.word, [start, index])
+        let start = put_value(module, Op::IMul, array.word, &[outer, length]);
+        put_value(module, Op::IAdd, array.word, &[start, index])
     }))
-}
-
-fn compute(module: &mut Vec<u32>, op: Op, ty: u32, [left, right]: [u32; 2]) -> u32 {
-    let id = new_id(module);
-    put(module, op, &[ty, id, left, right]);
-    id
 }

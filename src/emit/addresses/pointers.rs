@@ -8,7 +8,7 @@ use super::alignment::Factors;
 use super::declarations::Declarations;
 use super::{ALIGNMENT, Layout};
 use crate::Error;
-use crate::emit::patches::{missing, new_id, parse, put};
+use crate::emit::patches::{missing, new_id, parse, put, put_value};
 
 const PUSH_CONSTANT: u32 = StorageClass::PushConstant as u32;
 const PHYSICAL: u32 = StorageClass::PhysicalStorageBuffer as u32;
@@ -187,9 +187,7 @@ impl Writer {
     }
 
     fn value(&mut self, op: Op, ty: u32, operands: &[u32]) -> u32 {
-        let id = self.id();
-        self.put(op, &[&[ty, id], operands].concat());
-        id
+        put_value(&mut self.words, op, ty, operands)
     }
 
     fn translate(&mut self, module: &Declarations, block: &Block, op: Op, operands: &[u32]) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use ::spirv::{Capability, Decoration, Op, StorageClass};
 
-type Instruction<'a> = (Option<Op>, &'a [u32]);
+pub type Instruction<'a> = (Option<Op>, &'a [u32]);
 
 /// Returns the header, and each instruction with its operation.
 pub fn parse(words: &[u32]) -> (&[u32], Vec<Instruction<'_>>) {
@@ -28,6 +28,13 @@ pub fn new_id(module: &mut [u32]) -> u32 {
 pub fn put(module: &mut Vec<u32>, op: Op, operands: &[u32]) {
     module.push((operands.len() as u32 + 1) << 16 | op as u32);
     module.extend(operands);
+}
+
+/// Puts an operation that has a result, and returns that result's id.
+pub fn put_value(module: &mut Vec<u32>, op: Op, ty: u32, operands: &[u32]) -> u32 {
+    let id = new_id(module);
+    put(module, op, &[&[ty, id], operands].concat());
+    id
 }
 
 /// naga asks for 16-bit storage wherever there is an `f16`. Our buffers hold only words.
