@@ -1,6 +1,6 @@
 //! What is known of the low bits of a module's integers, from which an access's alignment follows.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use ::spirv::Op;
 
@@ -9,19 +9,11 @@ use ::spirv::Op;
 pub struct Factors {
     zero_bits: HashMap<u32, u32>,
     constants: HashMap<u32, u32>,
-    /// Each is a constant more than a value of an aligned group.
-    followers: HashSet<u32>,
 }
 
 impl Factors {
     /// Instructions must come in the module's order, in which a value is defined before it is used.
     pub fn learn(&mut self, op: Op, operands: &[u32]) {
-        if let (Op::IAdd, &[_, id, a, b]) = (op, operands) {
-            let follows = |value, step| self.constant(step).is_some() && self.is_in_aligned_group(value);
-            if follows(a, b) || follows(b, a) {
-                self.followers.insert(id);
-            }
-        }
         let (id, bits) = match (op, operands) {
             (Op::Constant, &[_, id, value]) => {
                 self.constants.insert(id, value);
@@ -38,11 +30,6 @@ impl Factors {
 
     pub fn of(&self, id: u32) -> u32 {
         1 << self.zero_bits(id)
-    }
-
-    /// Says whether an index is even, or is at a known distance from one that is.
-    pub fn is_in_aligned_group(&self, id: u32) -> bool {
-        self.zero_bits(id) > 0 || self.constants.contains_key(&id) || self.followers.contains(&id)
     }
 
     pub fn constant(&self, id: u32) -> Option<u32> {

@@ -71,11 +71,6 @@ struct Block<'a> {
     variable: u32,
     params: Option<u32>,
     word: u32,
-    /// These two types and this constant serve the arithmetic on addresses.
-    halves: u32,
-    sum_and_carry: u32,
-    word_shift: u32,
-    declares_halves: bool,
     buffers: BTreeMap<u32, Buffer<'a>>,
 }
 
@@ -83,7 +78,6 @@ impl<'a> Block<'a> {
     fn new(module: &Declarations<'a>, layout: Layout, writer: &mut Writer) -> Result<Self, Error> {
         let old = module.variables.iter().find(|(_, (_, class))| *class == PUSH_CONSTANT);
         let word = module.type_id(Op::TypeInt, &[32, 0]).ok_or_else(|| missing("OpTypeInt"))?;
-        let old_halves = module.type_id(Op::TypeVector, &[word, 2]);
         let mut buffers = BTreeMap::new();
         for (&id, &(pointer, class)) in module.variables.iter().filter(|(_, (_, class))| is_bound(*class)) {
             let binding = module.decoration(id, None, Decoration::Binding).ok_or_else(|| missing("Binding"))?[0];
@@ -113,10 +107,6 @@ impl<'a> Block<'a> {
             variable: old.map_or_else(|| writer.id(), |(&id, _)| id),
             params: old.map(|(_, &(pointer, _))| module.block(pointer).1[0]),
             word,
-            halves: old_halves.unwrap_or_else(|| writer.id()),
-            declares_halves: old_halves.is_none(),
-            sum_and_carry: writer.id(),
-            word_shift: writer.id(),
             buffers,
         })
     }
@@ -148,11 +138,6 @@ impl<'a> Block<'a> {
     }
 
     fn declare(&self, writer: &mut Writer) {
-        if self.declares_halves {
-            writer.put(Op::TypeVector, &[self.halves, self.word, 2]);
-        }
-        writer.put(Op::TypeStruct, &[self.sum_and_carry, self.word, self.word]);
-        writer.put(Op::Constant, &[self.word, self.word_shift, 2]);
         let members = self.params.into_iter().chain(self.members().map(|(_, buffer)| buffer.pointer));
         writer.put(Op::TypeStruct, &Vec::from_iter([self.ty].into_iter().chain(members)));
         writer.put(Op::TypePointer, &[self.pointer, PUSH_CONSTANT, self.ty]);
@@ -201,10 +186,6 @@ impl Writer {
                 if let Some(&pointer) = self.pointers.get(&base) {
                     let inner = indices.iter().try_fold(pointer, |outer, &index| self.step(module, outer, index));
                     self.pointers.insert(id, inner.ok_or_else(|| missing("buffer of words"))?);
-                    if let Some(index) = self.lone_word(module, pointer, indices) {
-                        self.add_words(block, [ty, id], base, index);
-                        return Ok(());
-                    }
                 }
                 self.put(op, &[&[ty, id, base], indices].concat());
             }
@@ -227,30 +208,6 @@ impl Writer {
         let address = self.value(Op::Load, buffer.pointer, &[member]);
         self.pointers.insert(address, Pointer { pointee: buffer.block.0, alignment: ALIGNMENT });
         address
-    }
-
-    /// Returns the index, if a chain leads to a word of an array at the pointer, which a driver can't join with others.
-    fn lone_word(&self, module: &Declarations, pointer: Pointer, indices: &[u32]) -> Option<u32> {
-        let (array, index) = match (*module.types.get(&pointer.pointee)?, indices) {
-            ((Op::TypeRuntimeArray, _), &[index]) => (pointer.pointee, index),
-            ((Op::TypeStruct, &[array]), &[_, index]) => (array, index),
-            _ => return None,
-        };
-        let has_words = module.decoration(array, None, Decoration::ArrayStride)? == [4];
-        (has_words && !self.factors.is_in_aligned_group(index)).then_some(index)
-    }
-
-    /// Adds a 32-bit offset to an address, as drivers do for a bound buffer. An access chain has a 64-bit one, with
-    /// which a sort on an H100 takes 2.5% longer.
-    fn add_words(&mut self, block: &Block, [ty, id]: [u32; 2], base: u32, index: u32) {
-        let halves = self.value(Op::Bitcast, block.halves, &[base]);
-        let [low, high] = [0, 1].map(|half| self.value(Op::CompositeExtract, block.word, &[halves, half]));
-        let offset = self.value(Op::ShiftLeftLogical, block.word, &[index, block.word_shift]);
-        let sum = self.value(Op::IAddCarry, block.sum_and_carry, &[low, offset]);
-        let [low, carry] = [0, 1].map(|member| self.value(Op::CompositeExtract, block.word, &[sum, member]));
-        let high = self.value(Op::IAdd, block.word, &[high, carry]);
-        let halves = self.value(Op::CompositeConstruct, block.halves, &[low, high]);
-        self.put(Op::Bitcast, &[ty, id, halves]);
     }
 
     /// Follows one index of an access chain.
