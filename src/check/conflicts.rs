@@ -20,6 +20,7 @@ pub fn find(statement: &Statement, clauses: &Clauses) -> Vec<Problem> {
         given.numeric_without_keys(),
         given.dispatch_without_count(),
         given.look_back_in_place(),
+        given.items_without_tiles(),
     ];
     single.into_iter().flatten().chain(given.values_of_unnumbered_parts()).collect()
 }
@@ -113,6 +114,12 @@ impl Given<'_> {
         let problem = Problem::new(message, algorithm, "may read any earlier input again");
         let problem = problem.also(self.span("in_place")?, "overwrites the input");
         Some(problem.help("use `algorithm multipass`, or remove `in_place`"))
+    }
+
+    fn items_without_tiles(&self) -> Option<Problem> {
+        let algorithm = self.span("algorithm").filter(|_| self.clauses.algorithm == Some(Algorithm::HillisSteele))?;
+        let problem = Problem::new("`items` does nothing with this algorithm", self.span("items")?, "is ignored");
+        Some(problem.also(algorithm, "gives each thread one element").help("remove one of them").into_warning())
     }
 
     fn values_of_unnumbered_parts(&self) -> impl Iterator<Item = Problem> {

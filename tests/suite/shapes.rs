@@ -57,6 +57,13 @@ fn fewer_items_make_a_smaller_shader() {
 }
 
 #[test]
+fn items_that_can_do_nothing_get_a_warning() {
+    let warnings = |clauses| scangen::compile_with_warnings(&format!("{SUM} {clauses}"), &Options::new()).unwrap().1;
+    assert!(warnings("items 4 algorithm hillis_steele")[0].starts_with("warning: `items` does nothing"));
+    assert!(warnings("items 4 algorithm blelloch").is_empty());
+}
+
+#[test]
 fn more_than_the_capacity_is_refused() {
     let run = |input| scangen(&["run", "--wave=8", "-e", "reduce sum over u32 capacity 3 workgroup 8"]).input(input);
     assert_eq!(run("1 2 3").succeeds(), "6\n");
