@@ -3,6 +3,9 @@
 
 // Every lane of a wave takes part in these functions. The last wave may be short.
 
+// With wider carries, a loop is as fast, and drivers create the kernel far sooner.
+const UNROLLS_WAVES = CARRY_WORDS <= 13u;
+
 // Values travel as single words, because some drivers crash on shuffles of vectors.
 fn shuffle(value: Carry, lane: u32) -> Carry {
     var words = to_words(value);
@@ -21,14 +24,22 @@ fn shuffle_up(value: Carry, gap: u32) -> Carry {
     return from_words(words);
 }
 
+fn extended(thread: Thread, scanned: Carry, gap: u32) -> Carry {
+    return choose(scanned, combine(shuffle_up(scanned, gap), scanned), thread.lane >= gap);
+}
+
 // The result is inclusive, and valid in the first `lanes` lanes.
 fn wave_scan(thread: Thread, value: Carry, lanes: u32) -> Carry {
     var scanned = value;
-    for (var unroll_step = 0u; unroll_step < WAVE_STEPS; unroll_step++) {
-        let gap = 1u << unroll_step;
-        if gap < lanes {
-            let earlier = shuffle_up(scanned, gap);
-            scanned = choose(scanned, combine(earlier, scanned), thread.lane >= gap);
+    if UNROLLS_WAVES {
+        for (var unroll_step = 0u; unroll_step < WAVE_STEPS; unroll_step++) {
+            if (1u << unroll_step) < lanes {
+                scanned = extended(thread, scanned, 1u << unroll_step);
+            }
+        }
+    } else {
+        for (var gap = 1u; gap < lanes; gap *= 2u) {
+            scanned = extended(thread, scanned, gap);
         }
     }
     return scanned;

@@ -10,15 +10,21 @@
 fn span_count() -> u32 { return params.len / 32u + 2u; }
 fn span_of(index: u32) -> u32 { return min(index, params.len) / 32u; }
 
+// Each trip to memory cuts a search's range into this many pieces.
+const SEARCH_WAYS = 4u;
+
 // Returns the number of offsets below `index`, given that it is from `least` to `most`.
 fn offsets_below(index: u32, least: u32, most: u32) -> u32 {
     var low = least;
-    var high = most;
-    while low < high {
-        let middle = low + (high - low) / 2u;
-        let is_below = offsets_word(middle) < index;
-        low = select(low, middle + 1u, is_below);
-        high = select(middle, high, is_below);
+    var candidates = max(most, least) - least + 1u;
+    while candidates > 1u {
+        candidates = (candidates + SEARCH_WAYS - 1u) / SEARCH_WAYS;
+        var passed = 0u;
+        for (var unroll_way = 1u; unroll_way < SEARCH_WAYS; unroll_way++) {
+            let last = low + unroll_way * candidates - 1u;
+            passed += u32((last < most) & (offsets_word(min(last, most - 1u)) < index));
+        }
+        low += passed * candidates;
     }
     return low;
 }
