@@ -102,6 +102,7 @@ SECTIONS = {
         Work(f"{REDUCE} map times_other", 2**26),
         Work(SELECT, 2**26, "select"),
         Work(f"{SELECT} finish scrambled needed dispatch 64", 2**26),
+        Work(HISTOGRAM, 2**26),
         Work(f"{HISTOGRAM} map top_byte weight times_other", 2**26),
         Work(f"{SORT} map scrambled", 2**26),
     ],

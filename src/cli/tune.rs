@@ -1,7 +1,6 @@
 //! `scangen tune`.
 
-use anyhow::{Context, ensure};
-use indicatif::ProgressBar;
+use anyhow::{bail, ensure};
 use serde::Serialize;
 
 use super::bench::layouts::{self, Layout};
@@ -26,8 +25,11 @@ const ITEMS: [u32; 9] = [1, 2, 4, 8, 12, 16, 24, 32, 64];
 /// Timings differ by about this much from run to run, so a shape must gain more.
 const LEAST_GAIN: f64 = 1.02;
 
+const WIDTH_HELP: &str =
+    "The elements in a row, or on average in a part or from an expanded element [default: a middling one]";
+
 #[derive(clap::Args)]
-#[command(mut_args(without_simulator))]
+#[command(mut_args(without_simulator), mut_arg("widths", |it| it.help(WIDTH_HELP)))]
 pub struct Arguments {
     #[command(flatten)]
     work: Work,
@@ -57,9 +59,8 @@ struct Row {
     default_seconds: f64,
     gain: f64,
     shapes: usize,
-    /// Only a `capacity` would put the form that was timed in shader files.
     #[serde(skip)]
-    needs_capacity: bool,
+    advice: String,
 }
 
 pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
@@ -75,10 +76,9 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
         bench::check_len(gpu, plan, len)?;
         let layout = arguments.layouts.typical(kernel, len)?;
         let case = layout.case(len, Pattern::for_timing(kernel));
-        let progress =
-            progress_bar(format!("tuning {}", kernel.name), steps().iter().map(Vec::len).sum::<usize>() as u64 + 1);
-        let row = Search { gpu, text: &text, kernel, layout, case, tried: Vec::new() }.run(&progress)?;
-        drop(progress);
+        let mut search = Search { gpu, text: &text, kernel, layout, case, tried: Vec::new() };
+        search.time_shapes()?;
+        let row = search.best_verified()?;
         if kernel.fold().is_some_and(|fold| fold.deterministic) && row.statement != kernel.to_string() {
             note(&format!("warning: in this shape, `{}` may round differently from how it does now", kernel.name));
         }
@@ -93,12 +93,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
 
 /// The comment makes it a program too.
 fn shown(row: &Row) -> String {
-    let Row { statement, len, layout, seconds, default_seconds, gain, shapes, .. } = row;
-    let advice = if row.needs_capacity {
-        format!("// For shader files to hold this form, add `capacity {len}`\n")
-    } else {
-        String::new()
-    };
+    let Row { statement, len, layout, seconds, default_seconds, gain, shapes, advice, .. } = row;
     let (best, default) = (seconds * 1e6, default_seconds * 1e6);
     format!(
         "{statement}\n// {best:.1} µs for {len} elements{layout}, {gain:.2}× the default's {default:.1} µs; the best of {shapes} shapes\n{advice}"
@@ -129,68 +124,99 @@ struct Search<'a> {
     kernel: &'a Kernel,
     layout: Layout,
     case: Case,
-    /// Each gave the right result for the case, in these seconds.
-    tried: Vec<(Plan, f64)>,
+    /// The first is the default.
+    tried: Vec<Tried>,
+}
+
+/// It gave the right result for the case.
+struct Tried {
+    plan: Plan,
+    /// This is the form that host code takes on the device, and so the one that was timed.
+    variant: Variant,
+    seconds: f64,
+}
+
+impl Tried {
+    /// Returns a comment on how to get the form that was timed, if shader files hold another.
+    fn advice(&self, len: u32) -> String {
+        let Self { plan, variant, .. } = self;
+        let remedy = match variant {
+            _ if variant.label() == plan.portable().label() => return String::new(),
+            Variant { vendor: None, is_large: false, .. } if variant.max_capacity < plan.max_capacity() => {
+                format!("capacity {len}")
+            }
+            _ => "--manifest-version 2".into(),
+        };
+        format!("// That is the form `{}`. For shader files to hold it, use `{remedy}`\n", variant.label())
+    }
 }
 
 impl Search<'_> {
-    fn run(mut self, progress: &ProgressBar) -> anyhow::Result<Row> {
+    fn time_shapes(&mut self) -> anyhow::Result<()> {
         let written = self.kernel.hints;
+        let steps = Vec::from_iter([vec![Box::new(move |_| written) as Change]].into_iter().chain(steps()));
+        let progress = progress_bar(format!("tuning {}", self.kernel.name), steps.iter().flatten().count() as u64);
         let mut best = Hints { workgroup: None, items: None, ..written };
-        let default_seconds = self.time(best)?.context("the default shape is always valid")?;
-        let mut least = default_seconds;
-        for step in [vec![Box::new(move |_| written) as Change]].into_iter().chain(steps()) {
+        let mut least = self.time(best)?.expect("nothing was tried before");
+        for step in steps {
             for hints in Vec::from_iter(step.iter().map(|change| change(best))) {
                 // These two may be there for what a platform allows, and not for speed.
                 let (strategy, algorithm) =
                     (written.strategy.or(hints.strategy), written.algorithm.or(hints.algorithm));
                 let hints = Hints { strategy, algorithm, ..hints };
-                match self.time(hints) {
-                    Ok(Some(seconds)) if seconds * LEAST_GAIN < least => (best, least) = (hints, seconds),
-                    Ok(_) => {}
-                    Err(error) => {
-                        progress.suspend(|| note(&format!("warning: left out `{}`: {error:#}", self.with(hints))))
-                    }
+                match self.allows(hints).then(|| self.time(hints)) {
+                    Some(Ok(Some(seconds))) if seconds * LEAST_GAIN < least => (best, least) = (hints, seconds),
+                    Some(Err(error)) => progress.suspend(|| self.leave_out(hints, format!("{error:#}"))),
+                    _ => {}
                 }
                 progress.inc(1);
             }
         }
+        Ok(())
+    }
+
+    fn best_verified(&self) -> anyhow::Result<Row> {
         // The default comes before all that aren't clearly faster.
-        let rank = |at: usize| if at == 0 { default_seconds / LEAST_GAIN } else { self.tried[at].1 };
+        let rank = |at: usize| self.tried[at].seconds / if at == 0 { LEAST_GAIN } else { 1.0 };
         let mut order = Vec::from_iter(0..self.tried.len());
         order.sort_by(|&one, &other| rank(one).total_cmp(&rank(other)));
-        for (plan, seconds) in order.into_iter().map(|at| &self.tried[at]) {
-            let (hints, seconds) = (plan.kernel.hints, *seconds);
-            match verify::first_failure(self.gpu, plan)? {
-                Some(failure) => note(&format!("warning: left out `{}`, which {failure}", self.with(hints))),
-                None => return Ok(self.row(plan, seconds, default_seconds)),
+        for tried in order.into_iter().map(|at| &self.tried[at]) {
+            match verify::first_failure(self.gpu, &tried.plan) {
+                Ok(None) => return Ok(self.row(tried)),
+                Ok(Some(failure)) => self.leave_out(tried.plan.kernel.hints, format!("it {failure}")),
+                Err(error) => self.leave_out(tried.plan.kernel.hints, format!("{error:#}")),
             }
         }
-        anyhow::bail!("no shape of `{}` gives right results on {}", self.kernel.name, self.gpu.info.name)
+        bail!("no shape of `{}` gives right results on {}", self.kernel.name, self.gpu.info.name)
+    }
+
+    fn leave_out(&self, hints: Hints, reason: String) {
+        note(&format!("warning: left out `{}`: {reason}", self.with(hints)));
     }
 
     fn with(&self, hints: Hints) -> Kernel {
         Kernel { hints, ..self.kernel.clone() }
     }
 
-    /// Returns `None` if the statement can't have these hints, or if they change nothing that was tried.
+    /// Says whether the statement and the device can have these hints.
+    fn allows(&self, hints: Hints) -> bool {
+        hints.algorithm.is_none_or(|it| self.kernel.hints.algorithm.is_some() || self.accepts(it))
+            && (hints.strategy != Some(Strategy::Wave) || self.gpu.has_waves())
+    }
+
+    /// Returns `None` if the device would run the same as for a shape that was tried.
     fn time(&mut self, hints: Hints) -> anyhow::Result<Option<f64>> {
-        if hints.algorithm.is_some_and(|it| self.kernel.hints.algorithm.is_none() && !self.accepts(it)) {
-            return Ok(None);
-        }
         let plan = Plan::new(self.with(hints), Default::default()).adjustable();
-        let shape = |plan| self.chosen(plan).map(|it| (it.strategy, it.tile, &it.passes));
-        let lacks_waves = hints.strategy == Some(Strategy::Wave) && !self.gpu.has_waves();
-        if lacks_waves || self.tried.iter().any(|(other, _)| shape(other) == shape(&plan)) {
+        let variant = self.gpu.units(&plan.clone().for_capacity(self.case.len))?[0].variant.clone();
+        let is_same = |other: &Variant| {
+            (other.strategy, &other.constants, &other.passes) == (variant.strategy, &variant.constants, &variant.passes)
+        };
+        if self.tried.iter().any(|tried| is_same(&tried.variant)) {
             return Ok(None);
         }
         let seconds = bench::time(self.gpu, &Turns::default(), &plan, &self.case)?.seconds;
-        self.tried.push((plan, seconds));
+        self.tried.push(Tried { plan, variant, seconds });
         Ok(Some(seconds))
-    }
-
-    fn chosen<'p>(&self, plan: &'p Plan) -> Option<&'p Variant> {
-        plan.variants.iter().find(|it| it.max_capacity >= self.case.len && self.gpu.is_for(it))
     }
 
     /// Only the checker knows which clauses an algorithm goes with, so it gets the program with that one put in.
@@ -200,8 +226,8 @@ impl Search<'_> {
         crate::compile::plans_with_warnings(&text, &Options::new().kernel(&self.kernel.name)).is_ok()
     }
 
-    fn row(&self, plan: &Plan, seconds: f64, default_seconds: f64) -> Row {
-        let hints = plan.kernel.hints;
+    fn row(&self, best: &Tried) -> Row {
+        let (hints, seconds, default_seconds) = (best.plan.kernel.hints, best.seconds, self.tried[0].seconds);
         Row {
             kernel: self.kernel.name.clone(),
             statement: self.with(hints).to_string(),
@@ -215,9 +241,7 @@ impl Search<'_> {
             default_seconds,
             gain: default_seconds / seconds,
             shapes: self.tried.len(),
-            needs_capacity: self
-                .chosen(plan)
-                .is_some_and(|it| it.vendor.is_none() && it.max_capacity < plan.max_capacity()),
+            advice: best.advice(self.case.len),
         }
     }
 }

@@ -105,9 +105,11 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<()> {
 
 /// Verifies every variant that host code could choose on this device.
 pub fn first_failure(gpu: &Gpu, plan: &Plan) -> anyhow::Result<Option<Failure>> {
-    let device = Device::Gpu(gpu);
-    let units = gpu.units(plan)?;
-    units.iter().find_map(|unit| run(device, unit, &cases(device, unit, 1), 1, |_| {}).transpose()).transpose()
+    let (device, units) = (Device::Gpu(gpu), gpu.units(plan)?);
+    let cases: Vec<_> = units.iter().map(|unit| cases(device, unit, 1)).collect();
+    let progress = progress_bar(format!("verifying {}", plan.kernel.name), cases.iter().flatten().count() as u64);
+    let mut results = units.iter().zip(&cases).map(|(unit, cases)| run(device, unit, cases, 1, |_| progress.inc(1)));
+    results.find_map(Result::transpose).transpose()
 }
 
 fn run(

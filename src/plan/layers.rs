@@ -15,7 +15,9 @@ pub const COMMON_WAVE: u32 = 32;
 const LINE_WORDS: u32 = 32;
 
 /// FXC would take too long over a team's unrolled scan of carries with more words.
-const WIDEST_UNROLLED_CARRY: u32 = 8;
+const WIDEST_UNROLLED_TEAM_CARRY: u32 = 8;
+/// With more words, a wave's scan is as fast in a loop, and drivers create the kernel far sooner.
+const WIDEST_UNROLLED_WAVE_CARRY: u32 = 13;
 
 /// No GPU has registers for more words in a thread, whatever `items` says.
 pub const MAX_HINTED_WORDS: u32 = 160;
@@ -63,12 +65,19 @@ impl Variant {
         self.set(&[("MIN_WAVE", MIN_WAVE), ("MAX_WAVE", MAX_WAVE), ("WAVE_STEPS", steps)]);
     }
 
+    pub(super) fn use_carry(&mut self, words: u32) {
+        self.set(&[("CARRY_WORDS", words)]);
+        self.switch(&[
+            ("UNROLLS_TEAMS", words <= WIDEST_UNROLLED_TEAM_CARRY),
+            ("UNROLLS_WAVES", words <= WIDEST_UNROLLED_WAVE_CARRY),
+        ]);
+    }
+
     pub(super) fn use_workgroup_scan(&mut self, carry_words: u32) {
         let (threads, has_waves) = (self.tile.active_threads, self.strategy == Strategy::Wave);
         self.choose(&["group/slots", if has_waves { "group/workgroup_wave" } else { "group/workgroup_shared" }]);
-        self.switch(&[("UNROLLS_TEAMS", carry_words <= WIDEST_UNROLLED_CARRY)]);
+        self.use_carry(carry_words);
         self.set(&[
-            ("CARRY_WORDS", carry_words),
             ("SLOTS", slots(threads, self.strategy)),
             ("SLOT_SPACING", slot_spacing(self.strategy)),
             // The square root balances a team's scan against the walk over the teams. An odd size avoids bank conflicts.

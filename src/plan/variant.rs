@@ -37,7 +37,7 @@ pub struct Tile {
     pub rounds: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Constant {
     Number(u32),
     Switch(bool),

@@ -12,7 +12,8 @@ fn items(cell: &str) -> impl Iterator<Item = (&str, &str)> {
 #[test]
 fn every_recipe_gives_its_output() {
     let page = read("docs/recipes.md");
-    let functions = page.split("```scan").nth(1).unwrap().split("\nnorm = ").next().unwrap();
+    let functions = page.split("```scan").nth(1).unwrap().split("\n```").next().unwrap();
+    let (functions, _statement) = functions.rsplit_once('\n').unwrap();
     let rows = page.lines().filter(|line| line.starts_with('|') && line.ends_with("` |"));
     let rows: Vec<Vec<_>> = rows.map(|row| row.split('|').map(str::trim).collect()).collect();
     assert_eq!(rows.len(), page.matches("\n| ").count() - page.matches("\n| CUB").count());

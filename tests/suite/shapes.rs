@@ -4,7 +4,7 @@ use scangen::{Options, Target};
 use serde_json::Value;
 
 use crate::manifest_host::list;
-use crate::support::{SIMULATED_WAVES, SUM, compile, scangen};
+use crate::support::{SIMULATED_WAVES, SUM, compile, read, scangen};
 
 fn variants(statement: &str) -> Vec<Value> {
     let options = Options::new().target(Target::Manifest).manifest_version(2);
@@ -54,6 +54,15 @@ fn fewer_items_make_a_smaller_shader() {
         let [few, many] = [2, 16].map(|items| compile(&format!("{statement} items {items}"), Target::Wgsl).len());
         assert!(few < many, "{statement}: {few} and {many}");
     }
+}
+
+#[test]
+fn items_keep_the_portable_form_of_a_wide_element() {
+    let program = read("examples/transforms.scan");
+    let [default, hinted] = ["", " items 1"].map(|hint| variants(&format!("{program}{hint}")));
+    let portable = |forms: &[Value]| forms.iter().find(|it| it["name"] == "wave").unwrap()["passes"].clone();
+    assert_eq!(portable(&hinted), portable(&default));
+    assert_eq!(list(&portable(&hinted)).len(), 3);
 }
 
 #[test]

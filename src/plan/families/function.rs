@@ -34,7 +34,8 @@ pub fn design(kernel: &Kernel) -> Design {
 fn start(kernel: &Kernel, strategy: Strategy, threads: u32) -> Variant {
     let mut variant = Variant::new(kernel, strategy, Tile::of_one_item_each(threads));
     kernel.fold().into_iter().for_each(|fold| use_operator(&mut variant, kernel, fold));
-    variant.set(&[("CARRY_WORDS", carry_words(kernel)), ("CALLS", TIMED_CALLS)]);
+    variant.use_carry(carry_words(kernel));
+    variant.set(&[("CALLS", TIMED_CALLS)]);
     variant.passes.push(Pass::new(kernel, "call", variant.tile.count()));
     variant
 }

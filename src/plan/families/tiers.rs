@@ -31,7 +31,7 @@ pub fn variants(kernel: &Kernel, strategy: Strategy, build: impl Fn(Tier) -> Opt
     }
     // Each form makes host code larger, so the fallback for devices without waves has only one.
     let short = short.filter(|it| has_waves && it.tile.threads >= MIN_SHORT_THREADS);
-    if hints.workgroup.is_some() || hints.items.is_some() {
+    if hints.workgroup.is_some() {
         return short.into_iter().chain(build(Tier::Tuned)).collect();
     }
     let portable = build(Tier::Portable).expect("every kernel has this form");

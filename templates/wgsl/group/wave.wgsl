@@ -1,10 +1,7 @@
-//! needs: CARRY_WORDS Carry Thread WAVE_STEPS choose combine from_words to_words
+//! needs: CARRY_WORDS Carry Thread UNROLLS_WAVES WAVE_STEPS choose combine from_words to_words
 //! provides: shuffle shuffle_up wave_scan
 
 // Every lane of a wave takes part in these functions. The last wave may be short.
-
-// With wider carries, a loop is as fast, and drivers create the kernel far sooner.
-const UNROLLS_WAVES = CARRY_WORDS <= 13u;
 
 // Values travel as single words, because some drivers crash on shuffles of vectors.
 fn shuffle(value: Carry, lane: u32) -> Carry {
