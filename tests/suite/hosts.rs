@@ -89,6 +89,7 @@ mod needs_lavapipe {
     }
 
     #[test]
+    #[ignore = "slow, so scripts/test-platforms runs it"]
     fn the_package_installs_and_works_outside_the_checkout() {
         let folder = Folder::new();
         cargo(&["package", "--allow-dirty", "--no-verify"]).in_folder(root()).succeeds();

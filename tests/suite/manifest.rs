@@ -187,6 +187,7 @@ mod needs_lavapipe {
         use crate::compilers::through_glslang;
 
         #[test]
+        #[ignore = "slow, so scripts/test-platforms runs it"]
         fn glsl_runs_through_glslang() {
             for folder in compile_both_ways("glsl") {
                 check_program(&folder, "glsl", &through_glslang(&folder));
@@ -208,6 +209,7 @@ mod needs_lavapipe {
         }
 
         #[test]
+        #[ignore = "slow, so scripts/test-platforms runs it"]
         fn hlsl_runs_through_slang() {
             for folder in compile_both_ways("hlsl") {
                 check_program(&folder, "hlsl", &through_slang(&folder));
@@ -216,6 +218,7 @@ mod needs_lavapipe {
 
         /// Running them all would take lavapipe's compiler minutes.
         #[test]
+        #[ignore = "slow, so scripts/test-platforms runs it"]
         fn slang_takes_every_kind_of_type_and_clause() {
             check_against_run(&read("tests/suite/kinds.scan"), &[], &["row_ends", "nested"]);
         }
@@ -238,6 +241,7 @@ mod needs_lavapipe {
         }
 
         #[test]
+        #[ignore = "slow, so scripts/test-platforms runs it"]
         fn slang_takes_every_width_of_scalar() {
             check_against_run(&read("tests/suite/widths.scan"), &[], &["mixed", "doubles"]);
         }

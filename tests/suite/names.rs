@@ -295,6 +295,7 @@ mod needs_slang {
     use crate::compilers::slang;
 
     #[test]
+    #[ignore = "slow, so scripts/test-platforms runs it"]
     fn slang_accepts_every_name() {
         let folder = Folder::new();
         for program in kernels() {

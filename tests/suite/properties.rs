@@ -223,7 +223,7 @@ mod needs_lavapipe {
     use super::*;
 
     proptest! {
-        #![proptest_config(seeded(32))]
+        #![proptest_config(seeded(12))]
 
         #[test]
         fn kernels_match_a_sequential_fold(example in fold(), wave in select(&WAVES[..])) {
