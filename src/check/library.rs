@@ -6,6 +6,7 @@ use std::sync::Arc;
 use naga::{Expression, Handle, Module};
 
 use super::literal::whole_number;
+use super::naga_text::NagaText;
 use super::probes::{Findings, Probe};
 use super::{Table, Type, invalid, limits, purity, tables, types};
 use crate::diagnostic::{MAX_SHOWN, Problem, Span, nearest};
@@ -15,15 +16,13 @@ use crate::syntax::{ast, identifiers};
 /// This goes before each of the user's names where it meets the templates.
 pub const PREFIX: &str = "user_";
 
-/// naga reads this before the user's text.
-pub const PREAMBLE: &str = "enable f16, wgpu_f64;\n";
-
 #[derive(Debug)]
 pub struct Library {
     pub module: Module,
     pub code: Code,
     /// This holds the text of each declaration, by its name.
     declarations: HashMap<String, String>,
+    naga_text: NagaText,
     findings: Findings,
     pub tables: Vec<Table>,
     /// This holds the variables that each function reaches.
@@ -39,8 +38,7 @@ pub struct Function {
 }
 
 impl Library {
-    /// naga gets the program with all but the declarations blanked, so that its spans are ours. After
-    /// that come the probes.
+    /// naga reads the declarations, and after them the probes.
     pub fn new(
         source: &str,
         declarations: &[ast::Declaration],
@@ -77,11 +75,7 @@ impl Library {
             return None;
         }
         let kept: Vec<_> = declarations.iter().filter(|it| it.keyword.value != "enable").collect();
-        let mut blanked = PREAMBLE.to_owned() + &" ".repeat(source.len());
-        for it in &kept {
-            blanked
-                .replace_range(it.span.start + PREAMBLE.len()..it.span.end + PREAMBLE.len(), &source[it.span.clone()]);
-        }
+        let naga_text = NagaText::new(source, &kept);
         let taken: HashSet<usize> =
             source.split("probe").filter_map(|rest| rest.split_once('x')?.0.parse().ok()).collect();
         let stem = format!("probe{}x", (0..=taken.len()).find(|number| !taken.contains(number))?);
@@ -93,25 +87,27 @@ impl Library {
                 .enumerate()
                 .map(|(at, probe)| format!("\n{}", probe.declaration(&format!("{stem}{at}"))))
                 .collect();
-            let text = blanked.clone() + &lines.concat();
-            let (message, labels, notes) = match read(&text, declarations) {
+            let text = naga_text.text.clone() + &lines.concat();
+            let (message, labels, notes) = match read(&text, &naga_text, declarations) {
                 Ok((module, code)) => {
                     let tables = super::report(tables::declared(&module, declarations), problems)?;
                     let (findings, reach) = (Findings::new(&module, &stem, &probes), tables::reach(&module));
                     let named = kept.iter().filter(|it| it.keyword.value != "const_assert");
                     let texts =
-                        named.filter_map(|it| Some((it.name.as_ref()?.value.into(), source[it.span.clone()].into())));
-                    return Some(Self { findings, tables, reach, declarations: texts.collect(), module, code });
+                        named.filter_map(|it| Some((it.name.as_ref()?.value.into(), naga_text.of(&it.span).into())));
+                    let declarations = texts.collect();
+                    return Some(Self { findings, tables, reach, declarations, naga_text, module, code });
                 }
                 Err(error) => error,
             };
             let last =
                 labels.iter().filter_map(|(span, _)| span.to_range()).map(|range| range.start).max().unwrap_or(0);
-            if last >= blanked.len() {
-                problems.extend(probes.remove(text[blanked.len()..=last].matches('\n').count() - 1).failure(message));
+            let first_probe = naga_text.text.len();
+            if last >= first_probe {
+                problems.extend(probes.remove(text[first_probe..=last].matches('\n').count() - 1).failure(message));
                 continue;
             }
-            let mut labels = labels.into_iter().map(|(span, label)| (source_span(span), label));
+            let mut labels = labels.into_iter().map(|(span, label)| (naga_text.source_span(span), label));
             let (span, label) = labels.next().unwrap_or_default();
             let problem =
                 labels.fold(Problem::new(message, span, label), |problem, (span, label)| problem.also(span, label));
@@ -226,7 +222,7 @@ impl Function {
 
     /// The span is from `fn` to the end of the name.
     pub fn span(&self) -> Span {
-        let start = source_span(self.library.module.functions.get_span(self.handle)).start;
+        let start = self.library.naga_text.source_span(self.library.module.functions.get_span(self.handle)).start;
         let text = &self.library.declarations[&self.name];
         let after_fn = &text[text.find("fn").unwrap_or(0)..];
         start..start + after_fn.find('(').unwrap_or(0)
@@ -234,29 +230,25 @@ impl Function {
 
     pub fn fault(&self, fault: &Fault, arguments: &str) -> Problem {
         let message = format!("`{}({arguments})` can't be evaluated", self.name);
-        Problem::new(message, source_span(fault.span), &fault.message).also(self.span(), "called by the checks")
+        Problem::new(message, self.library.naga_text.source_span(fault.span), &fault.message)
+            .also(self.span(), "called by the checks")
     }
 }
 
-fn source_span(span: naga::Span) -> Span {
-    let Span { start, end } = span.to_range().unwrap_or_default();
-    start.saturating_sub(PREAMBLE.len())..end.saturating_sub(PREAMBLE.len())
-}
-
-fn naga_span(span: &Span) -> naga::Span {
-    (span.start + PREAMBLE.len()..span.end + PREAMBLE.len()).into()
-}
-
 /// For an error that naga gives no place, finds the first function whose body brings it about.
-fn function_at_fault<'a>(text: &str, declarations: &'a [ast::Declaration]) -> Option<&'a ast::Word<'a>> {
+fn function_at_fault<'a>(
+    text: &str,
+    places: &NagaText,
+    declarations: &'a [ast::Declaration],
+) -> Option<&'a ast::Word<'a>> {
     let functions: Vec<_> = declarations.iter().filter(|it| it.keyword.value == "fn").collect();
     let reads_with_bodies = |count: &usize| {
         let mut text = text.to_owned();
-        for span in functions[*count..].iter().filter_map(|it| naga_span(&it.span).to_range()) {
+        for span in functions[*count..].iter().filter_map(|it| places.naga_span(&it.span).to_range()) {
             let body = text[span.clone()].find('{').map_or(span.end - 1, |at| span.start + at + 1)..span.end - 1;
             text.replace_range(body.clone(), &" ".repeat(body.len()));
         }
-        !naga::front::wgsl::parse_str(&text).is_err_and(|error| error.labels().next().is_none())
+        !parse(&text).is_err_and(|(_, labels, _)| labels.is_empty())
     };
     let count = Vec::from_iter(0..functions.len()).partition_point(reads_with_bodies);
     functions.get(count.checked_sub(1)?)?.name.as_ref()
@@ -265,19 +257,28 @@ fn function_at_fault<'a>(text: &str, declarations: &'a [ast::Declaration]) -> Op
 /// This holds a message, labelled places and notes.
 type WgslError = (String, Vec<(naga::Span, String)>, Vec<String>);
 
-fn read(text: &str, declarations: &[ast::Declaration]) -> Result<(Module, Code), WgslError> {
-    let mut module = naga::front::wgsl::parse_str(text).map_err(|error| {
-        if let Some(name) = error.labels().next().is_none().then(|| function_at_fault(text, declarations)).flatten() {
-            let (message, label) = invalid::explain_unplaced(name.value, error.message());
-            return (message, vec![(naga_span(&name.span), label)], Vec::new());
-        }
+/// naga panics on some constants, such as a `select` of a vector that is built from another.
+fn parse(text: &str) -> Result<Module, WgslError> {
+    let parsed = std::panic::catch_unwind(|| naga::front::wgsl::parse_str(text));
+    let breakdown = "naga can't compute one of the constants; write out the components of its vectors";
+    parsed.map_err(|_| (breakdown.into(), Vec::new(), Vec::new()))?.map_err(|error| {
         let labels = error.labels().map(|(span, label)| (span, label.into())).collect();
         (error.message().into(), labels, error.notes().map(String::from).collect())
+    })
+}
+
+fn read(text: &str, places: &NagaText, declarations: &[ast::Declaration]) -> Result<(Module, Code), WgslError> {
+    let mut module = parse(text).map_err(|(message, labels, notes)| {
+        let Some(name) = labels.is_empty().then(|| function_at_fault(text, places, declarations)).flatten() else {
+            return (message, labels, notes);
+        };
+        let (message, label) = invalid::explain_unplaced(name.value, &message);
+        (message, vec![(places.naga_span(&name.span), label)], Vec::new())
     })?;
     if let Some((ty, why)) = limits::find_oversized(&module) {
         let mut names = declarations.iter().filter_map(|it| it.name.as_ref());
         let span = match names.find(|name| Some(name.value) == module.types[ty].name.as_deref()) {
-            Some(name) => naga_span(&name.span),
+            Some(name) => places.naga_span(&name.span),
             None => limits::place_of(&module, ty),
         };
         return Err(("this type is too large".into(), vec![(span, why)], Vec::new()));

@@ -14,6 +14,7 @@ mod laws;
 mod library;
 mod limits;
 mod literal;
+mod naga_text;
 mod names;
 mod probes;
 mod purity;
@@ -23,6 +24,7 @@ mod statement;
 mod tables;
 mod types;
 mod value;
+mod zero_vectors;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -35,7 +37,8 @@ pub use kernel::{
 };
 #[cfg(feature = "cli")]
 pub use laws::{SCALES, scaled, small};
-pub use library::{PREAMBLE, PREFIX};
+pub use library::PREFIX;
+pub use naga_text::PREAMBLE;
 pub use scalar::Scalar;
 pub use tables::{Table, interned};
 

@@ -87,6 +87,9 @@ impl Gpu {
         let first_error = Arc::new(OnceLock::new());
         let slot = Arc::clone(&first_error);
         device.on_uncaptured_error(Arc::new(move |error| _ = slot.set(error.to_string())));
+        // After a loss, wgpu's errors speak only of invalid buffers.
+        let slot = Arc::clone(&first_error);
+        device.set_device_lost_callback(move |_, message| _ = slot.set(format!("the device was lost: {message}")));
         Ok(Self { info: adapter.get_info(), device, queue, first_error })
     }
 

@@ -5,7 +5,7 @@ mod nesting;
 mod parser;
 mod token;
 
-pub use token::{attributes, identifiers};
+pub use token::{attributes, empty_calls, identifiers};
 
 use crate::diagnostic::Problem;
 

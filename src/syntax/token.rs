@@ -102,3 +102,26 @@ pub fn identifiers(declaration: &str) -> Vec<Span> {
         .filter(|&(at, _)| !(matches!(symbol(at.wrapping_sub(1)), '.' | '@') || is_struct && symbol(at + 1) == ':'));
     named.map(|(_, (_, span))| span.clone()).collect()
 }
+
+/// This is `name()` or `name<parameter>()`.
+pub struct EmptyCall<'a> {
+    pub name: &'a str,
+    pub parameter: Option<&'a str>,
+    /// This is the place of the `)`.
+    pub closing: usize,
+}
+
+/// Returns those of a WGSL declaration, in order.
+pub fn empty_calls(declaration: &str) -> Vec<EmptyCall<'_>> {
+    use Token::{Symbol, Word};
+    let lexed = Token::lexer(declaration).spanned().filter_map(|(token, span)| Some((token.ok()?, span.start)));
+    let (tokens, places): (Vec<_>, Vec<_>) = lexed.unzip();
+    let call = |(at, closing)| match tokens[..=at] {
+        [.., Word(name), Symbol('('), Symbol(')')] => Some(EmptyCall { name, parameter: None, closing }),
+        [.., Word(name), Symbol('<'), Word(parameter), Symbol('>'), Symbol('('), Symbol(')')] => {
+            Some(EmptyCall { name, parameter: Some(parameter), closing })
+        }
+        _ => None,
+    };
+    places.into_iter().enumerate().filter_map(call).collect()
+}

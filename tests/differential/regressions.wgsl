@@ -7,6 +7,8 @@ struct Twice { first: array<mat2x2f, 2>, second: array<mat3x2f, 1> }
 struct Flagged { is_set: bool, count: u32 }
 struct Flat { m: mat2x2f, many: array<mat3x2f, 2>, list: array<u32, 3> }
 const FLAT = Flat(mat2x2f(1, 2, 3, 4), array(mat3x2f(), mat3x2f(1, 2, 3, 4, 5, 6)), array(7, 8, 9));
+const CORNER = vec2u(3, 4);
+const ORIGINS = array(vec4(vec3u(), 1), vec4u());
 fn increment(p: ptr<function, u32>) { *p += 1u; }
 fn double_matrix(p: ptr<function, mat2x2f>) { *p *= 2.0; }
 fn column_of(flat: Flat, at: u32) -> vec2f { let chosen = flat.many[at % 2]; return chosen[at % 3]; }
@@ -33,6 +35,23 @@ fn from_deep_inside(x: vec4u, steps: ptr<function, u32>) {
         *steps += 1;
     }
 }
+
+// case Basic: names after a variable with a constant first value
+let rest = x / x;
+var scale = mat2x2f(vec2f(-2), vec2f(1));
+let first = x.x + 1;
+var sum = first_digit(x.y);
+let second = sum;
+sum += first_digit(x.w);
+return rest + vec4(first, second, sum, u32(scale[1].x));
+
+// case Basic: constant vectors within constant vectors
+var joined = vec4(vec2u(), 1, 2);
+let zero = vec2u();
+let corner = CORNER;
+let flat = Flat();
+joined.x += x.x;
+return joined + vec4(zero, 3, 4) + vec4(vec3(corner, 5), 6) + vec4u(vec4(flat.m[0], flat.m[1])) + ORIGINS[x.y % 2];
 
 // case Basic: a `return` from a `switch` in a loop
 var steps = 0u;

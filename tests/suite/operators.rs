@@ -11,6 +11,37 @@ const AFFINE: &str = "
 ";
 
 #[test]
+fn a_zero_vector_within_a_constant_has_all_its_components() {
+    let program = "
+        alias Pair = vec2u; alias Twin = Pair; alias Flag = bool; alias Flags = vec2<Flag>;
+        const ZERO = vec2<u32>( /* none */ );
+        fn vec3h() -> u32 { return 9; }
+        fn f(x: u32) -> array<u32, 8> {
+            return array(vec4(vec2u(), 1, 2).y, vec4(ZERO, 1, 2).z, vec4(Twin(), 1, 2).w, vec3(5u, vec2()).z,
+                dot(vec4(vec2u(), 1, 2), vec4(1u, 10, 100, 1000)), vec4(vec4u().xy, 1, 2).z, u32(vec3(Flags(), true).y), vec3h());
+        }
+        fn each(x: u32) -> u32 { return f(x)[x % 8]; }
+        reduce sum over u32 rows map each workgroup 4";
+    let found = scangen(&["run", "--wave=4", "--width=1", "-e", program]).input("0 1 2 3 4 5 6 7").succeeds();
+    assert_eq!(Vec::from_iter(found.lines()), ["0", "1", "2", "0", "2100", "1", "0", "9"]);
+}
+
+#[test]
+fn an_error_after_zero_vectors_keeps_its_place() {
+    let program =
+        "fn f(x: u32) -> u32 { let a = vec2u(); let b = vec3<f32>(); return missing; } reduce sum over u32 map f";
+    let column = program.find("missing").unwrap() + 1;
+    scangen(&["check", "-e", program]).fails(1, &format!("<program>:1:{column}\n"));
+}
+
+#[test]
+fn a_constant_on_which_naga_breaks_down_is_an_error_in_its_function() {
+    let program = "fn plain(x: u32) -> u32 { return x; }
+        fn f(x: u32) -> u32 { return select(vec3(vec2(3u, 4), 1), vec3(7u), true).x; } reduce sum over u32 map f";
+    scangen(&["check", "-e", program]).fails(1, "in this function: naga can't compute");
+}
+
+#[test]
 fn the_laws_tolerate_rounding_invariants_and_unchecked() {
     for program in [
         "fn f(a: f32, b: f32) -> f32 { return (a + 1000.1) + (b - 1000.1); } operator f identity 0 reduce f over f32",

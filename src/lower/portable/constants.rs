@@ -39,16 +39,34 @@ pub fn keep_until_run_time(it: &mut Rewriter, expression: &Expression) -> Option
     (!hidden.is_empty()).then(|| it.add(expression))
 }
 
+/// naga's SPIR-V is invalid for a constant vector that holds a smaller one, unless that is written out. So this passes
+/// such a part through a variable.
+pub fn join_at_run_time(it: &mut Rewriter, expression: &Expression) -> Option<Value> {
+    let Expression::Compose { ty, components } = expression else { return None };
+    let is_vector = |inner: &TypeInner| matches!(inner, TypeInner::Vector { .. });
+    if !is_vector(&it.module.types[*ty].inner) || !components.iter().all(|&part| is_constant(it, part)) {
+        return None;
+    }
+    let at = components.iter().position(|&part| is_vector(it.type_of(part)) && !is_built(it, part))?;
+    let (variable, mut components) = (it.spill("part", components[at]), components.clone());
+    components[at] = it.load(variable);
+    Some(it.add(Expression::Compose { ty: *ty, components }))
+}
+
+fn is_built(it: &Rewriter, value: Value) -> bool {
+    matches!(it.expression(value), Expression::Splat { .. } | Expression::Compose { .. })
+}
+
 fn parts(it: &Rewriter, value: Value) -> Vec<Value> {
     operands::of_expression(&mut it.expression(value).clone()).into_iter().map(|part| *part).collect()
 }
 
 /// Says whether a parser would take it for one, or naga's validator, which looks through a `let` of a vector.
 pub fn is_constant(it: &Rewriter, value: Value) -> bool {
-    let is_built = |value| matches!(it.expression(value), Expression::Splat { .. } | Expression::Compose { .. });
     let is_part_constant = |part| {
         let is_written_here = !it.is_named(part) || it.expression(part).needs_pre_emit();
-        let is_seen_through = is_built(value) && is_built(part) && matches!(it.type_of(part), TypeInner::Vector { .. });
+        let is_seen_through =
+            is_built(it, value) && is_built(it, part) && matches!(it.type_of(part), TypeInner::Vector { .. });
         (is_written_here || is_seen_through) && is_constant(it, part)
     };
     match it.expression(value) {

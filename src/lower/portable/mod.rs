@@ -19,6 +19,7 @@ mod switches;
 #[cfg(test)]
 mod tests;
 
+use naga::compact::{KeepUnused, compact};
 use naga::{Function, Module};
 
 use super::Shader;
@@ -31,6 +32,7 @@ use rewriter::Rule;
 const FOR_USERS: &[Rule] = &[
     Rule::Original(loops::carry_into_continuing),
     Rule::Expression(constants::keep_until_run_time),
+    Rule::Expression(constants::join_at_run_time),
     Rule::Expression(results::compute),
     Rule::Expression(builtins::in_every_language),
     Rule::Expression(doubles::rounding),
@@ -91,6 +93,8 @@ pub fn for_language(shader: &Shader, language: Language) -> Result<Shader, Error
     }
     let mut module = shader.module.clone();
     rewriter::apply(&mut module, rules, &[]);
+    // Temporaries get their names by number, which a later compaction must leave as it is.
+    compact(&mut module, KeepUnused::Yes);
     Shader::new(module)
 }
 
