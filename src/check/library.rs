@@ -8,7 +8,7 @@ use naga::{Expression, Handle, Module};
 use super::literal::whole_number;
 use super::naga_text::NagaText;
 use super::probes::{Findings, Probe};
-use super::{Table, Type, invalid, limits, purity, tables, types};
+use super::{Table, Type, invalid, limits, purity, tables, types, zero_vectors};
 use crate::diagnostic::{MAX_SHOWN, Problem, Span, nearest};
 use crate::interpret::{self, Code, Fault};
 use crate::syntax::{ast, identifiers};
@@ -75,7 +75,7 @@ impl Library {
             return None;
         }
         let kept: Vec<_> = declarations.iter().filter(|it| it.keyword.value != "enable").collect();
-        let naga_text = NagaText::new(source, &kept);
+        let naga_text = with_zeros_written_out(source, &kept, declarations);
         let taken: HashSet<usize> =
             source.split("probe").filter_map(|rest| rest.split_once('x')?.0.parse().ok()).collect();
         let stem = format!("probe{}x", (0..=taken.len()).find(|number| !taken.contains(number))?);
@@ -233,6 +233,14 @@ impl Function {
         Problem::new(message, self.library.naga_text.source_span(fault.span), &fault.message)
             .also(self.span(), "called by the checks")
     }
+}
+
+/// A program that naga takes only as it is, such as one that divides by `vec2u()`, must still compile.
+fn with_zeros_written_out(source: &str, kept: &[&ast::Declaration], all: &[ast::Declaration]) -> NagaText {
+    let arguments = zero_vectors::arguments(source, kept);
+    let [plain, written_out] = [&[][..], &arguments].map(|additions| NagaText::new(source, kept, additions));
+    let is_valid = |it: &NagaText| read(&it.text, it, all).is_ok();
+    if arguments.is_empty() || !is_valid(&written_out) && is_valid(&plain) { plain } else { written_out }
 }
 
 /// For an error that naga gives no place, finds the first function whose body brings it about.

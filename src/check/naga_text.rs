@@ -1,13 +1,12 @@
 //! The program as naga reads it, and the way from a place in one to the same place in the other.
 
-use super::zero_vectors;
 use crate::diagnostic::Span;
 use crate::syntax::ast::Declaration;
 
 /// naga reads this before the user's text.
 pub const PREAMBLE: &str = "enable f16, wgpu_f64;\n";
 
-/// All but the declarations is blanked, and each zero vector is given an argument.
+/// All but the declarations is blanked.
 #[derive(Debug)]
 pub struct NagaText {
     pub text: String,
@@ -16,14 +15,15 @@ pub struct NagaText {
 }
 
 impl NagaText {
-    pub fn new(source: &str, declarations: &[&Declaration]) -> Self {
+    /// Each addition goes in at its place. They are in order.
+    pub fn new(source: &str, declarations: &[&Declaration], additions: &[(usize, &str)]) -> Self {
         let mut blanked = " ".repeat(source.len());
         for Declaration { span, .. } in declarations {
             blanked.replace_range(span.clone(), &source[span.clone()]);
         }
         let (mut text, mut anchors, mut copied) = (PREAMBLE.to_owned(), vec![(0, PREAMBLE.len())], 0);
-        for (place, argument) in zero_vectors::arguments(source, declarations) {
-            text.extend([&blanked[copied..place], argument]);
+        for &(place, addition) in additions {
+            text.extend([&blanked[copied..place], addition]);
             anchors.push((place, text.len()));
             copied = place;
         }

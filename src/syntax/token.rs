@@ -118,7 +118,8 @@ pub fn empty_calls(declaration: &str) -> Vec<EmptyCall<'_>> {
     let (tokens, places): (Vec<_>, Vec<_>) = lexed.unzip();
     let call = |(at, closing)| match tokens[..=at] {
         [.., Word(name), Symbol('('), Symbol(')')] => Some(EmptyCall { name, parameter: None, closing }),
-        [.., Word(name), Symbol('<'), Word(parameter), Symbol('>'), Symbol('('), Symbol(')')] => {
+        [.., Word(name), Symbol('<'), Word(parameter), Symbol('>'), Symbol('('), Symbol(')')]
+        | [.., Word(name), Symbol('<'), Word(parameter), Symbol(','), Symbol('>'), Symbol('('), Symbol(')')] => {
             Some(EmptyCall { name, parameter: Some(parameter), closing })
         }
         _ => None,

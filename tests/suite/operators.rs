@@ -17,13 +17,19 @@ fn a_zero_vector_within_a_constant_has_all_its_components() {
         const ZERO = vec2<u32>( /* none */ );
         fn vec3h() -> u32 { return 9; }
         fn f(x: u32) -> array<u32, 8> {
-            return array(vec4(vec2u(), 1, 2).y, vec4(ZERO, 1, 2).z, vec4(Twin(), 1, 2).w, vec3(5u, vec2()).z,
+            return array(vec4(vec2<u32,>(), 1, 2).y, vec4(ZERO, 1, 2).z, vec4(Twin(), 1, 2).w, vec3(5u, vec2()).z,
                 dot(vec4(vec2u(), 1, 2), vec4(1u, 10, 100, 1000)), vec4(vec4u().xy, 1, 2).z, u32(vec3(Flags(), true).y), vec3h());
         }
         fn each(x: u32) -> u32 { return f(x)[x % 8]; }
         reduce sum over u32 rows map each workgroup 4";
     let found = scangen(&["run", "--wave=4", "--width=1", "-e", program]).input("0 1 2 3 4 5 6 7").succeeds();
     assert_eq!(Vec::from_iter(found.lines()), ["0", "1", "2", "0", "2100", "1", "0", "9"]);
+}
+
+#[test]
+fn a_division_by_a_zero_vector_compiles() {
+    let program = "fn f(x: u32) -> u32 { return (vec2(x) / vec2u()).x; } reduce sum over u32 map f workgroup 4";
+    assert_eq!(scangen(&["run", "--wave=4", "-e", program]).input("3 4").succeeds(), "7\n");
 }
 
 #[test]
