@@ -18,6 +18,7 @@ mod naga_text;
 mod names;
 mod probes;
 mod purity;
+mod reading;
 pub mod reserved;
 mod scalar;
 mod statement;
