@@ -10,9 +10,12 @@ use crate::syntax::ast;
 /// A program that naga takes only as it is, such as one that divides by `vec2u()`, must still compile.
 pub fn with_zeros_written_out(source: &str, kept: &[&ast::Declaration], all: &[ast::Declaration]) -> NagaText {
     let arguments = zero_vectors::arguments(source, kept);
-    let [plain, written_out] = [&[][..], &arguments].map(|additions| NagaText::new(source, kept, additions));
+    let written_out = NagaText::new(source, kept, &arguments);
     let is_valid = |it: &NagaText| read(&it.text, it, all).is_ok();
-    if arguments.is_empty() || !is_valid(&written_out) && is_valid(&plain) { plain } else { written_out }
+    if arguments.is_empty() || is_valid(&written_out) {
+        return written_out;
+    }
+    Some(NagaText::new(source, kept, &[])).filter(is_valid).unwrap_or(written_out)
 }
 
 /// For an error that naga gives no place, finds the first function whose body brings it about.
