@@ -245,3 +245,24 @@ impl Search<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_advice_says_how_shader_files_get_the_form_that_was_timed() {
+        let plan = Plan::of("scan inclusive sum over vec4f capacity 100000000");
+        let remedy = |variant: &Variant| {
+            let advice = Tried { plan: plan.clone(), variant: variant.clone(), seconds: 1.0 }.advice(1000);
+            format!("{}: {}", variant.label(), advice.split('`').nth(3).unwrap_or("none"))
+        };
+        let expected = [
+            "wave_short: capacity 1000",
+            "wave_nvidia: --manifest-version 2",
+            "wave: none",
+            "shared: --manifest-version 2",
+        ];
+        assert_eq!(Vec::from_iter(plan.variants.iter().map(remedy)), expected);
+    }
+}
